@@ -1,0 +1,1 @@
+"""A JupyterLab workbench for small neural networks on tables."""

@@ -1,0 +1,1 @@
+"""Networks, transfer functions, losses and initial weights."""

@@ -1,0 +1,1 @@
+"""What leaves the notebook: model files, exports and reports."""
