@@ -1,0 +1,87 @@
+"""Tables as HTML and as CSV, in which the user's text stays text."""
+
+from html import escape
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.charts.numbers import MISSING, number
+
+# MathJax, which notebooks run over their outputs, skips elements of these classes.
+NO_MATH = "tex2jax_ignore mathjax_ignore"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def table_html(table: pd.DataFrame, *, most_rows: int = 50, most_columns: int = 40, digits: int = 4) -> str:
+    """Write a table as an HTML ``<table class="nbtrain-table">``, saying how much was cut off.
+
+    The index is shown unless it is an unnamed count from zero.
+    """
+    shown = table.iloc[:most_rows, :most_columns]
+    levels = range(shown.index.nlevels if _has_labels(table) else 0)
+    aligns = [' class="number"' if pd.api.types.is_numeric_dtype(dtype) else "" for dtype in shown.dtypes]
+    head = [f"<th>{escape(_name(shown.index.names[level]))}</th>" for level in levels]
+    head += [f"<th{align}>{escape(_name(name))}</th>" for name, align in zip(shown, aligns, strict=True)]
+    columns = [
+        [f"<th>{escape(_name(label))}</th>" for label in shown.index.get_level_values(level)]
+        for level in levels
+    ]
+    columns += [
+        [f"<td{align}>{escape(cell_text(cell, digits))}</td>" for cell in column]
+        for (_, column), align in zip(shown.items(), aligns, strict=True)
+    ]
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
+    cuts = [
+        f"{kept:,} of {total:,} {noun}"
+        for kept, total, noun in zip(shown.shape, table.shape, ("rows", "columns"), strict=True)
+        if kept < total
+    ]
+    caption = f"<caption>The first {' and '.join(cuts)}</caption>" if cuts else ""
+    return (
+        f'<table class="nbtrain-table {NO_MATH}">{caption}'
+        f"<thead><tr>{''.join(head)}</tr></thead><tbody>{body}</tbody></table>"
+    )
+
+
+def table_csv(table: pd.DataFrame) -> bytes:
+    """Write a table as CSV for a spreadsheet, with an apostrophe before text that would run as a formula."""
+    flat = table.set_axis([_name(name) for name in table.columns], axis="columns")
+    if _has_labels(table):
+        flat = flat.reset_index(names=[_name(name) for name in table.index.names], allow_duplicates=True)
+    flat = flat.rename(columns=_defused)
+    for position, dtype in enumerate(flat.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            flat.isetitem(position, flat.iloc[:, position].map(_defused).array)
+    return flat.to_csv(index=False).encode("utf-8-sig")  # Excel needs the mark to read UTF-8
+
+
+def cell_text(cell: Any, digits: int = 4) -> str:
+    """Write one value of a table as plain text."""
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, Real):
+        return number(cell, digits)
+    if cell is None or cell is pd.NA or cell is pd.NaT:
+        return MISSING
+    return _name(cell)
+
+
+def _name(label: object) -> str:
+    if isinstance(label, tuple):
+        return " · ".join(filter(None, map(_name, label)))
+    if isinstance(label, pd.Timestamp):
+        return str(label).removesuffix(" 00:00:00")
+    return "" if label is None else str(label)
+
+
+def _has_labels(table: pd.DataFrame) -> bool:
+    index = table.index
+    return not (
+        isinstance(index, pd.RangeIndex) and index.name is None and (index.start, index.step) == (0, 1)
+    )
+
+
+def _defused(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
