@@ -1,0 +1,78 @@
+"""The functions that make a Run."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.data.table import as_table, attach
+from nbtrain.recipe import Recipe
+from nbtrain.run import Run
+from nbtrain.training.progress import run_to_end
+from nbtrain.training.session import Session
+
+
+def table_and_recipe(source: Any, settings: dict[str, Any]) -> tuple[pd.DataFrame, Recipe]:
+    """Read the arguments of `train`. Arrays of targets, weights or groups become columns of the table."""
+    table, settings = as_table(source), dict(settings)
+    for role in ("target", "row_weights", "groups"):
+        value = settings.get(role)
+        if pd.api.types.is_list_like(value) and not _names_columns(value, table):
+            table, names = attach(table, value, role)
+            settings[role] = names if role == "target" else names[0]
+    return table, Recipe().changed(**settings)
+
+
+def _names_columns(value: Any, table: pd.DataFrame) -> bool:
+    if isinstance(value, pd.Series | pd.DataFrame) or (isinstance(value, np.ndarray) and value.dtype.kind not in "OU"):
+        return False
+    if len(value) == len(table):
+        return all(str(name) in table.columns for name in value) and len(set(value)) == len(value)
+    return len(value) <= table.shape[1] and not any(map(pd.api.types.is_list_like, value))
+
+
+def train(table: Any, target: Any = None, *, progress: bool = True, n_jobs: int | None = None, **settings: Any) -> Run:
+    """Train a network on a table. Interrupting it returns the run so far.
+
+    Parameters
+    ----------
+    table : DataFrame, path or 2-D array
+        It is never modified.
+    target : str, list of str or array
+        The column or columns to predict.
+    progress : bool
+        Whether to show a progress bar.
+    n_jobs : int, optional
+        Processes for restarts and committees, as in joblib. The result does not depend on it.
+    **settings
+        Any of `nbtrain.Recipe`'s, such as `hidden`, `trainer`, `split`, `epochs` and `seed`, and any of the chosen
+        trainer's own. What is left out is chosen from the data, and ``run.notes`` says how.
+
+    Returns
+    -------
+    Run
+
+    Examples
+    --------
+    >>> run = nt.train(nt.example("concrete"), target="strength", seed=0)
+    >>> run.scores
+    """
+    session = Session.begin(*table_and_recipe(table, {"target": target, **settings}), n_jobs)
+    return Run(run_to_end(session, progress), progress)
+
+
+def committee(table: Any, target: Any = None, *, members: int = 10, **settings: Any) -> Run:
+    """Train several networks, each with its own initial weights and validation rows, and join their outputs.
+
+    Parameters
+    ----------
+    table, target, **settings
+        As for `train`. Classes are joined by mean probability or, with ``vote=True``, by votes.
+    members : int
+        How many networks.
+
+    Returns
+    -------
+    Run
+    """
+    return train(table, target, members=members, **settings)

@@ -1,0 +1,106 @@
+"""Dividing rows into parts and folds."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.arrays import Integers
+from nbtrain.data.columns import dates, locate
+from nbtrain.data.review import flaw
+from nbtrain.errors import NbtrainError, listing
+
+PARTS = "train", "validation", "test"
+TRAIN, VALIDATION, TEST, LEFT_OUT = range(4)
+
+
+class Queue(NamedTuple):
+    """Rows in the order in which they are dealt out.
+
+    Attributes
+    ----------
+    rows : ndarray
+        Positions in the table.
+    starts : ndarray
+        Where in `rows` each unit begins. A unit's rows stay in one part.
+    """
+
+    rows: Integers
+    starts: Integers
+
+    def cut(self, shares: Sequence[float]) -> list[Integers]:
+        """Cut between units into stretches with these shares. No share above zero comes out empty."""
+        wanted = np.count_nonzero(shares)
+        if len(self.starts) < wanted:
+            raise NbtrainError(
+                f"Too few rows: {len(self.starts)} separate rows or groups cannot fill {wanted} parts. "
+                "Add rows, or train on all of them with split=(1, 0, 0)."
+            )
+        edges = np.append(self.starts, len(self.rows))
+        cuts = [0]
+        for share, end in zip(shares, np.cumsum(shares) / sum(shares) * len(self.rows), strict=True):
+            wanted -= share > 0
+            nearest = int(np.abs(edges - end).argmin())
+            cuts.append(min(max(nearest, cuts[-1] + 1), len(self.starts) - wanted) if share else cuts[-1])
+        return np.split(self.rows, edges[cuts[1:-1]])
+
+
+def queue(units: Integers, keys: np.ndarray[Any, Any]) -> Queue:
+    """Queue rows by their unit's key, where `units` numbers each row's unit from 0."""
+    ranks = np.empty(len(keys), int)
+    ranks[np.argsort(keys, kind="stable")] = np.arange(len(keys))
+    rows = np.argsort(ranks[units], kind="stable")
+    return Queue(rows, np.flatnonzero(np.diff(units[rows], prepend=-1)))
+
+
+def shuffled(units: Integers, strata: Integers | None, random: np.random.Generator) -> Queue:
+    """Queue units at random, spreading each stratum evenly and putting one of each at the front."""
+    keys = random.random(units.max() + 1)
+    if strata is not None:
+        of_unit = np.empty(len(keys), int)
+        of_unit[units] = strata - strata.min()
+        ranks = pd.Series(keys).groupby(of_unit).rank(method="first").to_numpy() - 1
+        keys = np.where(ranks > 0, (ranks + keys) / np.bincount(of_unit)[of_unit], keys - 1)
+    return queue(units, keys)
+
+
+def in_order(units: Integers, times: Integers) -> Queue:
+    """Queue units by when they begin."""
+    return queue(units, pd.Series(times).groupby(units).min().to_numpy())
+
+
+def identical_rows(table: pd.DataFrame, table_rows: int) -> Integers:
+    """Number rows so that identical ones, identifiers aside, share a number, unless repeats are in the data's nature."""
+    telling = [name for name in table.columns if not flaw(table[name], table_rows)] or list(table.columns)
+    cells = table[telling].astype({name: str for name in telling if table[name].dtype == object})
+    units, distinct = pd.factorize(pd.util.hash_pandas_object(cells, index=False))
+    if len(distinct) < len(table) / 2:
+        combinations = np.log(cells.nunique(dropna=False).to_numpy(float)).sum()
+        if len(distinct) < 20 or combinations < np.log(10 * len(table)):
+            return np.arange(len(table))
+    return units
+
+
+def date_order(table: pd.DataFrame) -> tuple[str, Integers] | None:
+    """Find a date index or column by which the table is ordered, and number its dates from the earliest."""
+    candidates = {"the index": table.index.to_series(), **{f'"{name}"': table[name] for name in table.columns}}
+    for name, cells in candidates.items():
+        found = dates(cells)
+        if found is None or found.count() < len(found) / 2:
+            continue
+        ranks, distinct = pd.factorize(found.ffill().bfill(), sort=True)
+        steps = np.sign(np.diff(ranks))
+        # A clock change or a few late entries leave a log in order all the same.
+        if len(distinct) >= 7 and abs(steps.sum()) >= 0.9 * np.count_nonzero(steps):
+            return name, ranks
+    return None
+
+
+def read_labels(labels: "pd.Series[Any]") -> Integers:
+    """Turn the user's own "train", "validation" and "test" into parts."""
+    codes, seen = pd.factorize(labels, use_na_sentinel=False)
+    parts = locate(map(str, seen), PARTS)
+    if (parts < 0).any():
+        raise NbtrainError(f"split has {listing(seen[parts < 0])}. Label each row as one of {listing(PARTS)}.")
+    return parts[codes].astype(np.int8)

@@ -1,0 +1,70 @@
+"""From whatever the user passes to a DataFrame with unique text for column names."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.data.limits import check_size
+from nbtrain.errors import NbtrainError, listing, unknown
+
+
+def as_table(source: Any) -> pd.DataFrame:
+    """Return a DataFrame, a path, a 2-D array or a dict of columns as a table that is ours to keep.
+
+    Columns with no name are ``column_1``, ``column_2`` and so on. A dict of single values is one row.
+    """
+    if isinstance(source, str | os.PathLike):
+        from nbtrain.data.reading import read
+
+        return read(source)
+    table = source if isinstance(source, pd.DataFrame) else _frame(source)
+    check_size(*table.shape)
+    table = table.set_axis([str(name) for name in table.columns], axis=1)  # copy-on-write parts it from the user's
+    if not table.columns.is_unique:
+        repeated = table.columns[table.columns.duplicated()].unique()
+        raise NbtrainError(f"More than one column is named {listing(repeated)}. Give each column its own name.")
+    return table
+
+
+def _frame(source: Any) -> pd.DataFrame:
+    if isinstance(source, pd.Series):
+        return source.to_frame("column_1" if source.name is None else source.name)
+    if isinstance(source, Mapping) and not any(map(pd.api.types.is_list_like, source.values())):
+        source = [source]
+    try:
+        table = pd.DataFrame(np.asarray(source) if hasattr(source, "__array__") else source).infer_objects()
+    except (ValueError, TypeError) as error:
+        raise NbtrainError(
+            f"A {type(source).__name__} like this is not a table ({error}). Pass a DataFrame, a path or a 2-D array."
+        ) from error
+    if isinstance(table.columns, pd.RangeIndex):
+        table.columns = pd.Index([f"column_{number + 1}" for number in table.columns])
+    return table
+
+
+def attach(table: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """Add an array of targets, weights or groups to a table, and return the names that it got."""
+    extra = pd.DataFrame(values).infer_objects()
+    if len(extra) != len(table):
+        raise NbtrainError(
+            f"{role} has {len(extra):,} values for {len(table):,} rows. Give one for each row, or a column's name."
+        )
+    names = [str(name) for name in extra.columns]
+    if extra.columns.equals(pd.RangeIndex(len(names))):
+        names = [role] if len(names) == 1 else [f"{role}_{number + 1}" for number in range(len(names))]
+    extra = extra.set_axis(names, axis=1).set_axis(table.index)
+    for position, name in enumerate(names):
+        while names[position] in table and not table[names[position]].equals(extra[name]):
+            names[position] += "_"
+        table = table.assign(**{names[position]: extra[name]})
+    return table, tuple(names)
+
+
+def require(table: pd.DataFrame, names: Iterable[str]) -> None:
+    """Refuse names that are not columns of the table."""
+    for name in names:
+        if name not in table.columns:
+            raise unknown("column", name, table.columns)

@@ -1,0 +1,143 @@
+"""The multilayer network: its shape, and passes through it in preallocated buffers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from nbtrain.arrays import Floats
+from nbtrain.networks.transfers import TRANSFERS
+
+
+class Layer(NamedTuple):
+    """Views of one layer's stretch of a flat vector."""
+
+    whole: Floats  # inputs + 1 by units; the last row holds the biases
+    transposed: Floats
+    links: Floats  # without the biases
+
+
+@dataclass(frozen=True)
+class Multilayer:
+    """The shape of a network. Its weights live apart, in one flat vector.
+
+    Attributes
+    ----------
+    sizes : tuple of int
+        The number of inputs, then the number of units in each layer.
+    transfers : tuple of str
+        The transfer function of each layer, the output layer last.
+    """
+
+    sizes: tuple[int, ...]
+    transfers: tuple[str, ...]
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Where each layer lies in the flat vector."""
+        ends = np.cumsum([0] + [(inputs + 1) * units for inputs, units in pairwise(self.sizes)])
+        return [slice(start, stop) for start, stop in pairwise(ends.tolist())]
+
+    @property
+    def size(self) -> int:
+        """The number of weights, biases included."""
+        return int(self.spans[-1].stop)
+
+    @property
+    def chunk_rows(self) -> int:
+        """How many rows to pass at once, so that the buffers stay in the processor's cache."""
+        return min(max(2**16 // max(self.sizes), 256), 2048)
+
+    def layers(self, vector: Floats) -> list[Layer]:
+        """Return views of a flat vector of weights, or of their derivatives."""
+        wholes = [vector[span].reshape(-1, units) for span, units in zip(self.spans, self.sizes[1:], strict=True)]
+        return [Layer(whole, whole.T, whole[:-1]) for whole in wholes]
+
+    def __str__(self) -> str:
+        transfers = "/".join(dict.fromkeys(self.transfers[:-1])) or self.transfers[-1]
+        return f"{'-'.join(map(str, self.sizes))} {transfers}"
+
+
+class Sweep:
+    """Buffers for passing a fixed number of rows forward and back.
+
+    Arrays are units by rows, and every signal ends in a row of ones, so that a layer is one matrix product.
+    """
+
+    def __init__(self, network: Multilayer, rows: int, dtype: DTypeLike) -> None:
+        self.network = network
+        transfers = [TRANSFERS[name] for name in network.transfers]
+        sent = [np.ones((units + 1, rows), dtype) for units in network.sizes[1:]]
+        activations = [signal[:-1] for signal in sent]
+        nets = [np.empty_like(a) if t.needs_net else a for t, a in zip(transfers, activations, strict=True)]
+        self.signals: list[Floats] = [np.empty(0), *sent[:-1]]  # what each layer receives
+        self.deltas: list[Floats] = [np.empty_like(activation) for activation in activations]
+        self.outputs: Floats = activations[-1]
+        self.delta = self.deltas[-1]
+        self._forward = [(t.apply, net, a) for t, net, a in zip(transfers, nets, activations, strict=True)]
+        self._backward = [
+            (transfer.pull_back, (net, activation, delta, np.empty_like(delta)))
+            for transfer, net, activation, delta in zip(transfers, nets, activations, self.deltas, strict=True)
+        ]
+
+    def forward(self, layers: list[Layer], inputs: Floats) -> Floats:
+        """Return the outputs for `inputs`, which end in a row of ones."""
+        self.signals[0] = inputs
+        for layer, signal, (apply, net, activation) in zip(layers, self.signals, self._forward):  # noqa: B905
+            layer.transposed.dot(signal, net)
+            apply(net, activation)
+        return self.outputs
+
+    def through_output(self) -> None:
+        """Turn `delta` from a derivative by the outputs into one by their net inputs."""
+        pull_back, buffers = self._backward[-1]
+        pull_back(*buffers)
+
+    def each_output(self, factors: Floats | float, through: bool = True) -> Iterator[None]:
+        """Set `delta` to pick each output in turn, times its factors."""
+        for output, factor in enumerate(np.broadcast_to(factors, self.delta.shape)):
+            self.delta[...] = 0
+            self.delta[output] = factor
+            if through:
+                self.through_output()
+            yield
+
+    def backward(self, layers: list[Layer]) -> None:
+        """Carry `delta` back to the net inputs of every layer."""
+        deltas = self.deltas
+        for index in range(len(layers) - 1, 0, -1):
+            layers[index].links.dot(deltas[index], deltas[index - 1])
+            pull_back, buffers = self._backward[index - 1]
+            pull_back(*buffers)
+
+    def gradient(self, layers: list[Layer], into: list[Layer]) -> None:
+        """Write the derivative by each weight that `delta` implies, summed over rows."""
+        self.backward(layers)
+        for signal, delta, layer in zip(self.signals, self.deltas, into):  # noqa: B905
+            signal.dot(delta.T, layer.whole)
+
+    def jacobian(self, layers: list[Layer], into: Floats) -> None:
+        """Write the derivative by each weight that `delta` implies, as weights by rows."""
+        self.backward(layers)
+        for signal, delta, span in zip(self.signals, self.deltas, self.network.spans, strict=True):
+            _products(signal, delta, into[span])
+
+    def shared_jacobian(self, factors: Floats | float, into: Floats) -> None:
+        """Write the rows from which the Jacobian of every linear output over one hidden layer is built.
+
+        They are the derivatives of the hidden nodes by their own weights, then the output layer's signal.
+        """
+        pull_back, buffers = self._backward[0]
+        self.deltas[0][...] = factors
+        pull_back(*buffers)
+        hidden = self.network.spans[0]
+        _products(self.signals[0], self.deltas[0], into[hidden])
+        np.multiply(self.signals[1], factors, into[hidden.stop :])
+
+
+def _products(signal: Floats, delta: Floats, into: Floats) -> None:
+    np.multiply(np.ascontiguousarray(signal)[:, None], delta, into.reshape(len(signal), *delta.shape))

@@ -1,0 +1,197 @@
+"""What a trainer minimises: a network's loss over some rows, plus weight decay."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nbtrain.arrays import Floats, Integers
+from nbtrain.heartbeat import beat
+from nbtrain.networks.losses import Loss, Square
+from nbtrain.networks.multilayer import Layer, Multilayer, Sweep
+
+_SHUFFLED_ROWS = 4096  # gathered at once for mini-batches
+
+
+class Rows(NamedTuple):
+    """Rows as a network takes them, a row of the table to a row of each array."""
+
+    inputs: Floats  # ends in a column of ones
+    targets: Floats  # zero where missing
+    weights: Floats | None  # one column, or one an output; zero where missing; None when all are 1
+
+    def pick(self, rows: slice | Integers) -> "Rows":
+        """Return some of the rows."""
+        if isinstance(rows, slice):
+            return Rows(self.inputs[rows], self.targets[rows], None if self.weights is None else self.weights[rows])
+        weights = None if self.weights is None else self.weights.take(rows, 0)
+        return Rows(self.inputs.take(rows, 0), self.targets.take(rows, 0), weights)
+
+
+class Quadratic(NamedTuple):
+    """The objective near some weights: its value, gradient and Gauss-Newton Hessian."""
+
+    value: float
+    gradient: Floats
+    hessian: Floats
+
+
+class Objective:
+    """The sum of the cells' weighted losses and `decay` times the squared weights, over the number of cells.
+
+    Biases do not decay. An objective owns buffers, so it serves one thread.
+    """
+
+    def __init__(self, network: Multilayer, loss: Loss, rows: Rows, decay: float = 0.0) -> None:
+        self.network, self.loss, self.rows, self.decay = network, loss, rows, decay
+        self.dtype = rows.inputs.dtype
+        observed = rows.targets if rows.weights is None else np.broadcast_to(rows.weights, rows.targets.shape) > 0
+        self.cells = max(observed.size if rows.weights is None else int(observed.sum()), 1)
+        self.penalty: Floats = np.zeros(network.size, self.dtype)  # the decay term's second derivatives
+        for layer in network.layers(self.penalty):
+            layer.links[...] = 2 * decay / self.cells
+        self._sweeps: dict[int, Sweep] = {}
+        self._part = np.empty(network.size, self.dtype)
+        self._part_layers = network.layers(self._part)
+
+    def __len__(self) -> int:
+        return len(self.rows.inputs)
+
+    def outputs(self, weights: Floats, rows: Rows) -> Floats:
+        """Return the network's outputs for any rows, as outputs by rows."""
+        outputs = np.empty(rows.targets.shape[::-1], self.dtype)
+        for span, sweep in self._forward(self._layers(weights), rows):
+            outputs[:, span] = sweep.outputs
+        return outputs
+
+    def value(self, weights: Floats) -> float:
+        """Return the objective."""
+        total = sum(self._sum(*chunk) for chunk in self._chunks(self._layers(weights)))
+        return self._finish(total, weights)
+
+    def gradient(self, weights: Floats) -> tuple[float, Floats]:
+        """Return the objective and its gradient."""
+        layers, total, gradient = self._layers(weights), 0.0, self.penalty * weights
+        for chunk in self._chunks(layers):
+            total += self._add_gradient(gradient, layers, *chunk)
+        return self._finish(total, weights), gradient
+
+    def quadratic(self, weights: Floats) -> Quadratic:
+        """Return the Gauss-Newton model. It is summed over chunks of rows: the Jacobian is never whole."""
+        layers, total, gradient = self._layers(weights), 0.0, self.penalty * weights
+        shared = self._outputs_share_jacobian()
+        size = self.network.spans[0].stop + self.network.sizes[1] + 1 if shared else self.network.size
+        gram = np.zeros((size, size))
+        jacobian = np.empty((size, 0), self.dtype)
+        for sweep, targets, shares in self._chunks(layers):
+            total += self._add_gradient(gradient, layers, sweep, targets, shares)
+            if jacobian.shape[1] != targets.shape[1]:
+                jacobian = np.empty((size, targets.shape[1]), self.dtype)
+            if shared:
+                sweep.shared_jacobian(np.sqrt(2 * shares), jacobian)
+                gram += jacobian @ jacobian.T
+                continue
+            for _ in self.loss.curvature_roots(sweep, targets, shares):
+                sweep.jacobian(layers, jacobian)
+                gram += jacobian @ jacobian.T
+                beat()
+        hessian = _expand_shared(gram, layers) if shared else gram
+        hessian.flat[:: len(hessian) + 1] += self.penalty
+        return Quadratic(self._finish(total, weights), gradient, hessian)
+
+    def batch_gradients(self, weights: Floats, size: int, random: np.random.Generator) -> Iterator[Floats]:
+        """Yield the gradient on each of an epoch's shuffled batches, in a buffer that is reused.
+
+        The caller changes `weights` in place between batches.
+        """
+        layers, slope, gradient = self.network.layers(weights), self.loss.slope, self._part
+        size = min(size, len(self))
+        share = len(self) / (size * self.cells)  # the same for a short last batch, whose rows count no more
+        for inputs, targets, row_weights in self._shuffled(size, random):
+            for start in range(0, len(inputs), size):
+                span = slice(start, start + size)
+                batch = inputs[span]
+                sweep = self._sweep(len(batch))
+                sweep.forward(layers, batch.T)
+                slope(sweep, targets[span].T, share if row_weights is None else share * row_weights[span].T)
+                sweep.gradient(layers, self._part_layers)
+                if self.decay:
+                    gradient += self.penalty * weights
+                yield gradient
+
+    def row_jacobians(self, weights: Floats, random: np.random.Generator) -> Iterator[tuple[Floats, Floats]]:
+        """Yield each shuffled row's weighted errors and their Jacobian, as outputs by weights.
+
+        The caller changes `weights` in place between rows.
+        """
+        sweep = self._sweep(1)
+        jacobian = np.empty((self.network.sizes[-1], self.network.size), self.dtype)
+        layers, lines = self.network.layers(weights), [self.network.layers(line) for line in jacobian]
+        for inputs, targets, row_weights in self._shuffled(1, random, block=32):
+            roots = np.broadcast_to(1.0 if row_weights is None else np.sqrt(row_weights), targets.shape)
+            for row, target, root in zip(inputs, targets, roots, strict=True):
+                outputs = sweep.forward(layers, row[:, None])
+                for line, _ in zip(lines, sweep.each_output(root[:, None]), strict=True):
+                    sweep.gradient(layers, line)
+                yield root * (target - outputs[:, 0]), jacobian
+
+    def _layers(self, weights: Floats) -> list[Layer]:
+        return self.network.layers(weights.astype(self.dtype, copy=False))
+
+    def _sweep(self, rows: int) -> Sweep:
+        if rows not in self._sweeps:
+            self._sweeps[rows] = Sweep(self.network, rows, self.dtype)
+        return self._sweeps[rows]
+
+    def _forward(self, layers: list[Layer], rows: Rows) -> Iterator[tuple[slice, Sweep]]:
+        step = self.network.chunk_rows
+        for start in range(0, len(rows.inputs), step):
+            beat()
+            inputs = rows.inputs[start : start + step]
+            sweep = self._sweep(len(inputs))
+            sweep.forward(layers, inputs.T)
+            yield slice(start, start + step), sweep
+
+    def _chunks(self, layers: list[Layer]) -> Iterator[tuple[Sweep, Floats, Floats | float]]:
+        """Yield each chunk after its forward pass, with its targets and its cells' shares of the objective."""
+        _, targets, weights = self.rows
+        for span, sweep in self._forward(layers, self.rows):
+            yield sweep, targets[span].T, (1 if weights is None else weights[span].T) / self.cells
+
+    def _shuffled(self, size: int, random: np.random.Generator, block: int = _SHUFFLED_ROWS) -> Iterator[Rows]:
+        order, step = random.permutation(len(self)), max(block // size, 1) * size
+        for start in range(0, len(order), step):
+            beat()
+            yield self.rows.pick(order[start : start + step])
+
+    def _sum(self, sweep: Sweep, targets: Floats, shares: Floats | float) -> float:
+        cells = self.loss.cells(sweep.outputs, targets)
+        cells *= shares
+        return float(cells.sum(dtype=float))
+
+    def _add_gradient(
+        self, gradient: Floats, layers: list[Layer], sweep: Sweep, targets: Floats, shares: Floats | float
+    ) -> float:
+        self.loss.slope(sweep, targets, shares)
+        sweep.gradient(layers, self._part_layers)
+        gradient += self._part
+        return self._sum(sweep, targets, shares)
+
+    def _finish(self, total: float, weights: Floats) -> float:
+        return total + float((self.penalty * weights) @ weights) / 2 if self.decay else total
+
+    def _outputs_share_jacobian(self) -> bool:
+        """Tell whether one Gram matrix serves all outputs, in place of one for each."""
+        network, weights = self.network, self.rows.weights
+        plain = isinstance(self.loss, Square) and (weights is None or weights.shape[1] == 1)
+        return plain and len(network.sizes) == 3 and network.sizes[-1] > 1 and network.transfers[-1] == "linear"
+
+
+def _expand_shared(gram: Floats, layers: list[Layer]) -> Floats:
+    """Build the Hessian from the Gram matrix of `Sweep.shared_jacobian`, by its Kronecker structure."""
+    hidden, output = layers
+    split, outputs = hidden.whole.size, output.whole.shape[1]
+    links = np.tile(output.links, (len(hidden.whole), 1))
+    across = (gram[:split, split:, None] * links[:, None, :]).reshape(split, -1)
+    within = gram[:split, :split] * (links @ links.T)
+    return np.block([[within, across], [across.T, np.kron(gram[split:, split:], np.eye(outputs))]])

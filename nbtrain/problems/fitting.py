@@ -1,0 +1,204 @@
+"""Fitting: numeric targets."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.arrays import Floats, Integers, Mask
+from nbtrain.data.columns import Column, numbers, read_columns
+from nbtrain.data.review import missing_codes
+from nbtrain.data.scaling import centre_and_spread
+from nbtrain.errors import NbtrainError
+from nbtrain.networks.transfers import TRANSFERS
+from nbtrain.options import Capability
+from nbtrain.predictor.decoding import Numbers
+from nbtrain.predictor.model import check_domain
+from nbtrain.predictor.steps import INVERSES, Scale, Steps, Transform, walk
+from nbtrain.problems.dataset import Dataset, choose_inputs, notes_on, split
+from nbtrain.problems.preparation import fit_preparation, preparation_notes, transform_for
+from nbtrain.problems.problem import read_row_weights
+from nbtrain.problems.supervised import Scorer, Supervised
+from nbtrain.recipe import ProblemName, Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A numeric target, and what its training rows say of it, in the user's units."""
+
+    column: Column
+    mean: float
+    deviation: float
+    tolerance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting(Supervised):
+    """Predict numbers.
+
+    Attributes
+    ----------
+    described : tuple of Target
+        Each target's mean, standard deviation and tolerance.
+    one_of_several : bool
+        Whether this is one target's share of a larger problem, so that its RMSE stays in scaled units.
+    """
+
+    name: ClassVar[ProblemName] = "fitting"
+    headline = "rmse"
+    measures = "rmse", "correlation", "tolerance"
+
+    described: tuple[Target, ...]
+    one_of_several: bool = False
+
+    @classmethod
+    def offers(cls, recipe: Recipe) -> frozenset[Capability]:
+        return frozenset({"numbers", "layers"})
+
+    @classmethod
+    def prepare(cls, table: pd.DataFrame, recipe: Recipe) -> Self:
+        data = choose_inputs(
+            split(Dataset(table, recipe.target, np.empty(0, int), groups=recipe.groups), recipe), recipe
+        )
+        return cls.of(data, recipe, data.fitted(recipe))
+
+    @classmethod
+    def of(cls, data: Dataset, recipe: Recipe, fitted: Mask) -> Self:
+        """Fit the preparation of a dataset's inputs and targets to some of its rows."""
+        columns = target_columns(data, recipe)
+        targets = read_columns(columns, data.table)
+        transform = transform_for(columns, recipe)
+        check_domain(transform, targets, list(data.targets), data.table.index)
+        tolerances = recipe.tolerance or ()
+        if len(tolerances) not in (0, 1, len(columns)):
+            raise NbtrainError(f"tolerance has {len(tolerances)} values. Give one, or one for each target.")
+        described = []
+        for number, (column, cells) in enumerate(zip(columns, targets[fitted].T, strict=True)):
+            if np.count_nonzero(~np.isnan(cells)) < 2:
+                raise NbtrainError(f'Too few rows: "{column.name}" needs a value in two or more training rows.')
+            span = float(np.nanmax(cells) - np.nanmin(cells))
+            tolerance = tolerances[number % len(tolerances)] if tolerances else 0.05 * (span or 1)
+            described.append(Target(column, *centre_and_spread(cells, "standard"), tolerance))
+        transfer = recipe.output_transfer or "linear"
+        output_steps: Steps = (_unscaling(transform(targets[fitted]), transfer, recipe),)
+        if set(transform.functions) != {"same"}:
+            output_steps += (Transform(tuple(INVERSES[function] for function in transform.functions)),)
+        preparation = fit_preparation(data, recipe, fitted)
+        notes = notes_on(columns, data.table) + preparation_notes(data, preparation, fitted)
+        if absent := int(np.isnan(targets).sum()):
+            notes.append(f"{absent:,} missing target values are left out of the error and of every score.")
+        weights = read_row_weights(data, recipe)
+        return cls(
+            data.noting(*notes), preparation, Numbers(data.targets), weights, transfer, output_steps, tuple(described)
+        )
+
+    @cached_property
+    def targets(self) -> Floats:
+        return read_columns([target.column for target in self.described], self.data.table)
+
+    @property
+    def error_units(self) -> Floats:
+        """What each target's errors are divided by in one RMSE: 1 for a lone target, or else its deviation."""
+        several = self.one_of_several or len(self.described) > 1
+        return np.array([target.deviation if several else 1.0 for target in self.described])
+
+    def aims(self, targets: Floats) -> Floats:
+        for step in reversed(self.output_steps):
+            if isinstance(step, Transform):
+                targets = Transform(tuple(INVERSES[function] for function in step.functions))(targets)
+            elif isinstance(step, Scale):
+                targets = replace(step, undo=False)(targets)
+        return targets
+
+    def only(self, target: int | None) -> Self:
+        if target is None:
+            return self
+        one = slice(target, target + 1)
+        steps = tuple(
+            Transform(step.functions[one])
+            if isinstance(step, Transform)
+            else Scale(step.centre[one], step.spread[one], True)
+            for step in self.output_steps
+            if isinstance(step, Transform | Scale)
+        )
+        decoding = Numbers(self.data.targets[one])
+        return replace(self, decoding=decoding, output_steps=steps, described=self.described[one], one_of_several=True)
+
+    def scorer(self, recipe: Recipe, rows: Integers, starts: list[int]) -> Scorer:
+        means, deviations, tolerances = np.array([(t.mean, t.deviation, t.tolerance) for t in self.described]).T
+        standard = Scale(means, deviations)
+        targets = np.ascontiguousarray(standard(self.targets[rows]).T)
+        observed = ~np.isnan(targets)
+        targets[~observed] = 0
+        limits, complete = (tolerances / deviations)[:, None], bool(observed.all())
+        factors = np.square(deviations / self.error_units).tolist()
+        fixed = np.add.reduceat(np.array([observed, targets, targets**2]), starts, axis=2).T.tolist()
+        terms = np.empty((5, *targets.shape))
+        outputs, squares, products, errors, within = terms
+
+        def score(network_outputs: Floats) -> list[list[float]]:
+            outputs[...] = standard(walk(self.output_steps, network_outputs.T)).T
+            np.square(outputs, squares)
+            np.multiply(outputs, targets, products)
+            np.abs(np.subtract(outputs, targets, errors), errors)
+            np.less_equal(errors, limits, within)
+            np.square(errors, errors)
+            sums = np.add.reduceat(terms if complete else np.where(observed, terms, 0), starts, axis=2).T.tolist()
+            return [
+                _measures(of_targets, of_outputs, factors) for of_targets, of_outputs in zip(fixed, sums, strict=True)
+            ]
+
+        return score
+
+    def score(self, outputs: Floats, rows: Integers) -> dict[str, float]:
+        targets = self.targets[rows]
+        errors = pd.DataFrame((targets - outputs) / [target.deviation for target in self.described]) ** 2
+        spread = (
+            pd.DataFrame(targets / [target.deviation for target in self.described]).where(errors.notna()).var(ddof=0)
+        )
+        units = np.square([target.deviation for target in self.described] / self.error_units)
+        rmse = math.sqrt((errors.sum() * units).sum() / errors.count().sum()) if errors.count().any() else math.nan
+        return {"rmse": rmse, "r2": float((1 - errors.mean() / spread.where(spread > 1e-24)).mean())}
+
+
+def target_columns(data: Dataset, recipe: Recipe) -> list[Column]:
+    """Describe the numeric targets, finding their codes for missing values in the rows that may be learnt from."""
+    fitted = data.fitted(recipe)
+    return [
+        Column(
+            name, missing=missing_codes(numbers(data.table[name])[fitted]) if recipe.missing is None else recipe.missing
+        )
+        for name in data.targets
+    ]
+
+
+def _unscaling(targets: Floats, transfer: str, recipe: Recipe) -> Scale:
+    """Return the step back from the network's outputs. A bounded output's aims span the targets' range."""
+    if transfer == "softmax":
+        raise NbtrainError(
+            'A softmax output is for classes. Use output_transfer="linear", or problem="classification".'
+        )
+    aims = TRANSFERS[transfer].aims
+    centres, spreads = np.array(
+        [centre_and_spread(cells, "range" if aims else recipe.scaling) for cells in targets.T]
+    ).T
+    if aims:
+        spreads = spreads / ((aims[1] - aims[0]) / 2)
+        centres = centres - spreads * (aims[1] + aims[0]) / 2
+    return Scale(centres, spreads, undo=True)
+
+
+def _measures(of_targets: list[list[float]], of_outputs: list[list[float]], factors: list[float]) -> list[float]:
+    """Turn one part's sums, a row for each target, into its RMSE, mean correlation and percent within tolerance."""
+    cells = squared = right = 0.0
+    correlations = []
+    for (count, t, tt), (y, yy, yt, errors, within), factor in zip(of_targets, of_outputs, factors, strict=True):
+        cells, squared, right = cells + count, squared + factor * errors, right + within
+        target_spread, output_spread = count * tt - t * t, count * yy - y * y
+        if target_spread > 1e-12 * count * tt and output_spread > 1e-12 * count * yy:
+            correlations.append((count * yt - y * t) / math.sqrt(target_spread * output_spread))
+    correlation = sum(correlations) / len(correlations) if correlations else math.nan
+    return [math.sqrt(squared / cells), correlation, 100 * right / cells]

@@ -1,0 +1,107 @@
+"""Backpropagation with momentum and learn rate control."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+
+from nbtrain.arrays import Floats
+from nbtrain.errors import NbtrainError
+from nbtrain.networks.objective import Objective
+from nbtrain.options import Option
+from nbtrain.trainers.trainer import Random, Trainer, norm
+
+_RAISE, _CUT = 1.05, 0.7
+_ALLOWED_RISE = 1.04
+_FAST_FALL = 0.98
+
+
+class BackpropState(NamedTuple):
+    """Where backpropagation stands."""
+
+    weights: Floats
+    velocity: Floats
+    value: float
+    gradient: Floats
+    gradient_norm: float
+    rate: float
+    asked_rate: float  # the setting that `rate` grew from, so that a change to it is noticed
+    epoch: int
+
+
+@dataclass(frozen=True, repr=False)
+class Backprop(Trainer[BackpropState]):
+    """Gradient descent with momentum.
+
+    Learn rate control raises the rate while the error falls slowly and holds it while the error falls fast.
+    When the error rises, it cuts the rate and takes the step back.
+
+    Parameters
+    ----------
+    learning_rate : float
+        The step for each unit of gradient; under control, the rate to start from.
+    momentum : float
+        The share of the last step that is added to the next.
+    batch_size : int, optional
+        Rows for each update. All of them by default.
+    control : bool
+        Whether learn rate control is on.
+    control_start : int
+        The epoch at which control begins.
+    min_rate, max_rate : float
+        The limits of the controlled rate.
+    """
+
+    name = "backprop"
+    title = "backpropagation"
+    state_type = BackpropState
+    reports: ClassVar = {"learning_rate": "rate", "gradient": "gradient_norm"}
+    epochs = 5000
+    patience = 200
+    flat_rule = False
+
+    learning_rate: Annotated[float, Option("The step for each unit of gradient.", 1e-9, 1e6, log=True)] = 0.02
+    momentum: Annotated[float, Option("The share of the last step added to the next.", 0, 0.999)] = 0.9
+    batch_size: Annotated[int | None, Option("Rows for each update; all of them if empty.", 1)] = None
+    control: Annotated[bool, Option("Let the error steer the learning rate.")] = True
+    control_start: Annotated[int, Option("The epoch at which learn rate control begins.", 0)] = 0
+    min_rate: Annotated[float, Option("The lowest rate that control may set.", 1e-12, 1e6, log=True)] = 1e-6
+    max_rate: Annotated[float, Option("The highest rate that control may set.", 1e-9, 1e6, log=True)] = 10.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_rate > self.max_rate:
+            raise NbtrainError(f"min_rate ({self.min_rate}) is above max_rate ({self.max_rate}). Swap them.")
+
+    @property
+    def shuffles(self) -> bool:
+        return self.batch_size is not None
+
+    def start(self, objective: Objective, weights: Floats) -> BackpropState:
+        value, gradient = objective.gradient(weights)
+        rate = self.learning_rate
+        return BackpropState(weights, np.zeros_like(weights), value, gradient, norm(gradient), rate, rate, 0)
+
+    def step(self, objective: Objective, state: BackpropState, random: Random) -> BackpropState:
+        controlled = self.control and state.epoch >= self.control_start
+        rate = state.rate if controlled and state.asked_rate == self.learning_rate else self.learning_rate
+        if controlled:
+            rate = self._limited(rate)
+        weights, velocity = state.weights.copy(), state.velocity.copy()
+        batches = objective.batch_gradients(weights, self.batch_size, random()) if self.batch_size else None
+        for gradient in batches or [state.gradient]:
+            velocity *= self.momentum
+            velocity -= rate * gradient
+            weights += velocity
+        value, gradient = objective.gradient(weights)
+        state = state._replace(asked_rate=self.learning_rate, epoch=state.epoch + 1)
+        if controlled and not value <= state.value * _ALLOWED_RISE:
+            return state._replace(velocity=np.zeros_like(velocity), rate=self._limited(rate * _CUT))
+        if controlled and state.value * _FAST_FALL < value < state.value:
+            rate = self._limited(rate * _RAISE)
+        return state._replace(
+            weights=weights, velocity=velocity, value=value, gradient=gradient, gradient_norm=norm(gradient), rate=rate
+        )
+
+    def _limited(self, rate: float) -> float:
+        return min(max(rate, self.min_rate), self.max_rate)

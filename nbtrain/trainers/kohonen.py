@@ -1,0 +1,123 @@
+"""Kohonen's rule, for maps and competitive layers."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+
+from nbtrain.arrays import Floats, Integers
+from nbtrain.heartbeat import beat
+from nbtrain.networks.prototypes import Neighbourhood, Prototypes, nearest
+from nbtrain.options import Option
+from nbtrain.trainers.trainer import Converged, Random, Trainer
+
+_LAST_RATE = 0.01
+
+
+class Cloud(NamedTuple):
+    """What prototypes are fitted to: scaled training rows and their weights."""
+
+    network: Prototypes
+    points: Floats
+    weights: Floats
+
+
+class KohonenState(NamedTuple):
+    """Where the prototypes stand."""
+
+    weights: Floats
+    radius: float
+    rate: float
+    epoch: int
+
+
+@dataclass(frozen=True, repr=False)
+class Kohonen(Trainer[KohonenState]):
+    """Move each row's nearest prototype, and its neighbours on the grid, towards the row.
+
+    In a competitive layer a node that wins no row is revived on the row that is served worst.
+
+    Parameters
+    ----------
+    batch : bool
+        Move the prototypes once an epoch, to the means of their rows. Otherwise they move after every row.
+    learning_rate : float
+        The first rate of row-by-row training.
+    radius, final_radius : float
+        The neighbourhood's first and last radius, in grid steps. The first is a third of the map by default.
+    neighbourhood : {"gaussian", "bubble"}
+        Whether neighbours follow less with distance, or fully within the radius.
+    schedule : int, optional
+        The epoch at which radius and rate reach their least: the last, by default.
+    """
+
+    name = "kohonen"
+    title = "Kohonen's rule"
+    state_type = KohonenState
+    reports: ClassVar = {"radius": "radius", "learning_rate": "rate"}
+    epochs = 40
+    patience = None
+    flat_rule = False
+    needs = "prototypes"
+
+    batch: Annotated[bool, Option("Move the prototypes once an epoch, not after every row.")] = True
+    learning_rate: Annotated[float, Option("The first rate of row-by-row training.", 1e-4, 1, log=True)] = 0.5
+    radius: Annotated[float | None, Option("The neighbourhood's first radius.", 0.1, needs="grid")] = None
+    final_radius: Annotated[float, Option("The neighbourhood's last radius.", 0.1, needs="grid")] = 0.9
+    neighbourhood: Annotated[Neighbourhood, Option("How neighbours follow a winner.", needs="grid")] = "gaussian"
+    schedule: Annotated[int | None, Option("The epoch at which radius and rate reach their least.", 1)] = None
+
+    @property
+    def shuffles(self) -> bool:
+        return not self.batch
+
+    def start(self, objective: Cloud, weights: Floats) -> KohonenState:
+        return KohonenState(weights, np.nan, np.nan, 0)
+
+    def step(self, objective: Cloud, state: KohonenState, random: Random) -> KohonenState:
+        network, last = objective.network, self.schedule or self.epochs
+        progress = min(state.epoch / (last - 1), 1) if last > 1 else 1
+        first = self.radius or max(max(network.shape) / 3, self.final_radius)
+        radius = first * (self.final_radius / first) ** progress
+        rate = self.learning_rate * min(_LAST_RATE / self.learning_rate, 1) ** progress
+        pull = network.neighbourhood(radius, self.neighbourhood)
+        prototypes = network.matrix(state.weights).copy()
+        if self.batch:
+            _move_to_means(prototypes, objective, pull)
+        else:
+            _move_row_by_row(prototypes, objective, rate * pull, random().permutation(len(objective.points)))
+        if network.topology is None:
+            _revive(prototypes, objective.points)
+            if np.array_equal(prototypes.ravel(), state.weights):
+                raise Converged
+        shown = radius if network.topology else np.nan, np.nan if self.batch else rate
+        return KohonenState(prototypes.ravel(), *shown, state.epoch + 1)
+
+
+def _move_to_means(prototypes: Floats, cloud: Cloud, pull: Floats) -> None:
+    winners, nodes = nearest(cloud.points, prototypes)[:, 0], len(prototypes)
+    sums = np.column_stack([np.bincount(winners, column * cloud.weights, nodes) for column in cloud.points.T])
+    masses = pull @ np.bincount(winners, cloud.weights, nodes)
+    reached = masses > 0
+    prototypes[reached] = (pull @ sums)[reached] / masses[reached, None]
+
+
+def _move_row_by_row(prototypes: Floats, cloud: Cloud, pull: Floats, order: Integers) -> None:
+    gaps = np.empty_like(prototypes)
+    for count, row in enumerate(order.tolist()):
+        if count % 256 == 0:
+            beat()
+        np.subtract(cloud.points[row], prototypes, gaps)
+        winner = np.einsum("ij,ij->i", gaps, gaps).argmin()
+        gaps *= np.minimum(pull[winner] * cloud.weights[row], 1)[:, None]
+        prototypes += gaps
+
+
+def _revive(prototypes: Floats, points: Floats) -> None:
+    winners = nearest(points, prototypes)[:, 0]
+    dead = np.setdiff1d(np.arange(len(prototypes)), winners)
+    if dead.size:
+        distances = np.square(points - prototypes[winners]).sum(axis=1)
+        for node in dead:
+            prototypes[node] = points[distances.argmax()]
+            distances = np.minimum(distances, np.square(points - prototypes[node]).sum(axis=1))

@@ -1,0 +1,54 @@
+"""The simple models that a network has to beat."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.data.splitting import LEFT_OUT, TRAIN
+from nbtrain.problems.problem import Problem
+from nbtrain.problems.supervised import Supervised
+from nbtrain.recipe import Recipe
+from nbtrain.trainers import LBFGS, LM
+from nbtrain.training.loop import new_member, trained
+from nbtrain.training.member import Member
+from nbtrain.training.snapshot import Snapshot
+
+_MOST_ROWS = 100_000
+_MOST_EXACT_WEIGHTS = 1000
+_members: WeakKeyDictionary[Problem, Member] = WeakKeyDictionary()
+_scores: WeakKeyDictionary[Problem, dict[str, pd.DataFrame]] = WeakKeyDictionary()
+
+
+def linear_model(snapshot: Snapshot) -> Snapshot:
+    """Return least squares or, for classes, logistic regression, on the run's training rows and prepared inputs."""
+    problem = snapshot.problem
+    assert isinstance(problem, Supervised)
+    if problem not in _members:
+        exact = problem.width * problem.outputs <= _MOST_EXACT_WEIGHTS
+        recipe = Recipe(
+            hidden=(),
+            trainer=LM(damping=1e-9) if exact and not problem.serves_cross_entropy else LBFGS(),
+            decay=0.5 if problem.serves_cross_entropy else 1e-9,
+            epochs=6 if exact and problem.output_transfer == "linear" else 200,
+            min_gradient=1e-7,
+            patience=None,
+            closed_loop=False,
+        )
+        parts = np.where(problem.data.parts == TRAIN, TRAIN, LEFT_OUT)
+        training = np.flatnonzero(parts == TRAIN)
+        parts[np.random.default_rng(0).permutation(training)[_MOST_ROWS:]] = LEFT_OUT
+        _members[problem] = trained(problem, new_member(problem, recipe, parts)._replace(budget=0))
+    return Snapshot(problem, _members[problem].recipe, (_members[problem],))
+
+
+def baselines(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
+    """Return the scores of simple models, shaped like `Snapshot.scores`, by a name that fits in a sentence.
+
+    They are the same for every snapshot of a run, and are worked out once.
+    """
+    problem = snapshot.problem
+    if problem not in _scores:
+        scores = {"a linear model": linear_model(snapshot).scores} if "layers" in snapshot.capabilities else {}
+        _scores[problem] = scores | {name: snapshot.score(outputs) for name, outputs in problem.guesses().items()}
+    return _scores[problem]

@@ -1,0 +1,150 @@
+"""The one loop. It owns history, stopping, divergence and the best weights; a trainer only advances weights."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from nbtrain.arrays import Floats, Integers
+from nbtrain.data.limits import MOST_WEIGHTS
+from nbtrain.errors import NbtrainError
+from nbtrain.problems.problem import Network, Problem
+from nbtrain.recipe import Recipe
+from nbtrain.threads import one_thread
+from nbtrain.trainers.trainer import Converged
+from nbtrain.training.history import Checkpoint, checkpointed
+from nbtrain.training.member import Member
+from nbtrain.training.stopping import rule_met
+
+MATRIX_BYTES = 2_000_000_000
+_BLOWN_UP = 1e4  # times the initial loss
+_MOST_STAGE_EPOCHS = 60  # for a stage that only prepares for the next
+
+
+def new_member(problem: Problem, recipe: Recipe, parts: Integers | None = None, target: int | None = None) -> Member:
+    """Plan one network under a complete recipe. `Loop.begin` gives it weights."""
+    network = problem.only(target).network(recipe)
+    last_epoch = recipe.algorithm.epochs if recipe.epochs is None else recipe.epochs
+    return Member(recipe, network, problem.data.parts if parts is None else parts, target=target, last_epoch=last_epoch)
+
+
+def check_memory(network: Network, recipe: Recipe) -> None:
+    """Refuse a network that is too large, or too large for its trainer."""
+    trainer, size = recipe.algorithm, network.size
+    if size > MOST_WEIGHTS:
+        raise NbtrainError(f"The network has {size:,} weights, and the limit is {MOST_WEIGHTS:,}. Make it smaller.")
+    if (needed := trainer.matrices * 8 * size**2) > MATRIX_BYTES:
+        raise NbtrainError(
+            f'The trainer "{trainer.name}" would need {needed / 1e9:,.1f} GB of memory for {size:,} weights, and the '
+            f'limit is {MATRIX_BYTES / 1e9:g} GB. Use trainer="lbfgs", "scg" or "adam", or a smaller network.'
+        )
+
+
+class Loop:
+    """Takes one network from epoch to epoch.
+
+    Each step returns a new `Member` and leaves the old one whole, so an interruption loses one epoch at most.
+    """
+
+    def __init__(self, problem: Problem, member: Member) -> None:
+        check_memory(member.network, member.recipe)
+        if member.recipe.algorithm.needs not in problem.offers(member.recipe):
+            name = member.recipe.algorithm.name
+            raise NbtrainError(f'The trainer "{name}" does not apply to {problem.name}. Use trainer="auto".')
+        self.problem = problem.only(member.target)
+        self._set_up(member)
+
+    def _set_up(self, member: Member) -> None:
+        self.stage = member.stage
+        recipe = self.problem.stages(member.recipe)[member.stage]
+        self.staged = member.stage + 1 < len(self.problem.stages(member.recipe))
+        self.task = self.problem.task(recipe, member.network, member.parts)
+        self.trainer = recipe.algorithm
+        self.columns = (*self.task.columns, *self.trainer.reports)
+
+    def begin(self, member: Member) -> Member:
+        """Make a member ready for `step`: draw its weights if it has none, and start its trainer if need be."""
+        member = member._replace(history=member.history.branched(self.columns), rewound=False)
+        with one_thread(), np.errstate(all="ignore"):
+            if member.history.length:
+                member = member._replace(best_score=self._judge(member, self._scores(member.best.weights)))
+            else:
+                member = self._record(member, self.task.initial(self._random(member, 0)), [])[0]
+            if member.state is None:
+                member = member._replace(state=self.trainer.start(self.task.objective, member.latest.weights))
+        return member._replace(stop=member.stop or ("epochs" if member.epoch >= member.last_epoch else None))
+
+    def advance(self, member: Member, epochs: float = math.inf) -> Member:
+        """Train for some epochs, or until a rule stops the network."""
+        end = member.epoch + epochs
+        with one_thread(), np.errstate(all="ignore"):
+            while member.stop is None and member.epoch < end:
+                member = self._step(member)
+        return member
+
+    def _step(self, member: Member) -> Member:
+        if member.stage != self.stage:  # an interrupted step had gone on to the next stage
+            self._set_up(member)
+        epoch = member.epoch + 1
+        try:
+            state = self.trainer.step(self.task.objective, member.state, lambda: self._random(member, epoch))
+        except Converged:
+            return self._end(member, "converged")
+        reports = [getattr(state, field) for field in self.trainer.reports.values()]
+        moved, scores = self._record(member._replace(state=state), state.weights, reports)
+        if moved.latest.epoch < epoch:
+            return self._end(moved._replace(state=None, latest=moved.healthy), "diverged")
+        rule = rule_met(moved, scores, self.staged)
+        if self.staged and rule in (None, "epochs") and epoch >= _MOST_STAGE_EPOCHS:
+            rule = "flat"
+        return self._end(moved, rule) if rule else moved
+
+    def _end(self, member: Member, rule: str) -> Member:
+        """Stop, or go on from the kept weights to the problem's next stage."""
+        if not self.staged or rule in ("epochs", "diverged"):
+            return member._replace(stop=rule)
+        start = member.kept
+        member = member._replace(stage=member.stage + 1, state=None, latest=start, best=start)
+        self._set_up(member)
+        return self.begin(member._replace(began=member.epoch, patient_since=member.epoch))
+
+    def _record(self, member: Member, weights: Floats, reports: list[float]) -> tuple[Member, dict[str, float]]:
+        """Score an epoch. Weights that have blown up enter the history and nothing else."""
+        scores = self._scores(weights, reports)
+        history = member.history.appended(list(scores.values()))
+        loss, first_loss = scores["train_loss"], history.column("train_loss")[0]
+        if member.history.length and not (loss < _BLOWN_UP * max(first_loss, 1) and math.isfinite(weights.sum())):
+            return member._replace(history=history), scores
+        latest = Checkpoint(history.length - 1, weights)
+        score = self._judge(member, scores)
+        improved = score < member.best_score or not member.history.length or "validation_loss" not in scores
+        return member._replace(
+            history=history,
+            checkpoints=checkpointed(member.checkpoints, latest, member.budget),
+            latest=latest,
+            best=latest if improved else member.best,
+            best_score=score if improved else member.best_score,
+            healthy=member.healthy if loss > first_loss else latest,
+        ), scores
+
+    def _scores(self, weights: Floats, reports: list[float] | None = None) -> dict[str, float]:
+        return dict(zip(self.columns, self.task.score(weights) + (reports or []), strict=False))
+
+    @staticmethod
+    def _judge(member: Member, scores: Mapping[str, float]) -> float:
+        """Return the score by which epochs and restarts are ranked; lower is better, and NaN is worst."""
+        part, best_by = "validation" if "validation_loss" in scores else "train", member.recipe.best_by
+        score = scores[f"{part}_loss"] if best_by == "error" else -scores[f"{part}_{best_by}"]
+        return math.inf if math.isnan(score) else score
+
+    @staticmethod
+    def _random(member: Member, epoch: int) -> np.random.Generator:
+        return np.random.default_rng(
+            [member.recipe.seed or 0, member.seat, member.attempt, member.target or 0, epoch, 1]
+        )
+
+
+def trained(problem: Problem, member: Member, epochs: float = math.inf) -> Member:
+    """Train one network, new or under way, for some epochs or to its end."""
+    loop = Loop(problem, member)
+    return loop.advance(loop.begin(member), epochs)

@@ -1,0 +1,64 @@
+"""The rules that end training, and their reasons."""
+
+from collections.abc import Mapping
+
+from nbtrain.training.member import Member
+
+REASONS = {
+    "diverged": "Diverged: the error grew without bound at epoch {epoch}. Try a lower learning rate or another trainer.",
+    "goal": "Stopped: the training error reached the goal of {recipe.goal:g}.",
+    "gradient": "Stopped: the gradient is too small to follow, so this is a minimum.",
+    "converged": "Stopped: no step lowers the error any further, so this is a minimum.",
+    "validation": "Stopped: validation error stopped falling.",
+    "flat": "Stopped: the error curve is flat, with no gain over the last half of the run.",
+    "epochs": "Stopped: reached the limit of {epoch:,} epochs.",
+    "time": "Stopped: reached the time limit of {recipe.time_limit:g} seconds.",
+    "user": "Stopped: interrupted by the user at epoch {epoch}.",
+    "rewound": "Rewound to epoch {epoch}.",
+}
+UNFINISHED = {None, "epochs", "time", "user", "rewound"}
+"""Rules that cut a run short, so that going on equals never having stopped."""
+
+_FLAT_GAIN = 0.005
+_FLAT_EVERY, _FLAT_AFTER = 5, 30  # epochs
+
+
+def rule_met(member: Member, scores: Mapping[str, float], staged: bool) -> str | None:
+    """Return the rule that ends training after the latest epoch, if one does.
+
+    With `staged`, another stage follows, so the limits that the user set on the whole run leave this one alone.
+    """
+    recipe, epoch, patience = member.recipe, member.epoch, member.patience
+    if recipe.goal is not None and scores["train_rmse"] <= recipe.goal:
+        return "goal"
+    if scores.get("gradient", 1) < recipe.min_gradient:
+        return "gradient"
+    if patience is not None and epoch - max(member.best.epoch, member.patient_since) >= patience:
+        return "validation"
+    if (staged or uses_flat_rule(member)) and _is_flat(member, 0 if staged else member.began):
+        return "flat"
+    return "epochs" if epoch >= member.last_epoch else None
+
+
+def uses_flat_rule(member: Member) -> bool:
+    """Tell whether a flat curve would stop this network."""
+    recipe = member.recipe
+    return recipe.algorithm.flat_rule and recipe.epochs is None if recipe.flat_rule is None else recipe.flat_rule
+
+
+def _is_flat(member: Member, began: int) -> bool:
+    epochs = member.epoch - began
+    if epochs < _FLAT_AFTER or epochs % _FLAT_EVERY:
+        return False
+    losses = member.history.column("train_loss")[-(epochs // 2) - _FLAT_EVERY :]
+    # Under Bayesian regularization the error may rise as the decay settles, which is not yet flat either.
+    before, after = losses[:_FLAT_EVERY].min(), losses[_FLAT_EVERY:].min()
+    return bool(abs(before - after) <= _FLAT_GAIN * before)
+
+
+def reason(member: Member) -> str:
+    """Say in a sentence or two why a network stopped, and which weights it keeps."""
+    if member.stop is None:
+        return f"Still training, at epoch {member.epoch}."
+    sentence = REASONS[member.stop].format(epoch=member.epoch, recipe=member.recipe)
+    return sentence if member.kept.epoch == member.epoch else f"{sentence} Kept epoch {member.kept.epoch}."
