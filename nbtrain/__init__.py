@@ -4,7 +4,7 @@ import importlib
 from typing import Any
 
 from nbtrain.analyses.result import Result
-from nbtrain.api import committee, train
+from nbtrain.api import committee, compare, load, search, train
 from nbtrain.data.examples import example
 from nbtrain.data.reading import read
 from nbtrain.errors import NbtrainError, NbtrainWarning
@@ -36,8 +36,11 @@ __all__ = [
     "Result",
     "Run",
     "committee",
+    "compare",
     "example",
+    "load",
     "read",
+    "search",
     "train",
 ]
 

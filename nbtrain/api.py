@@ -1,11 +1,14 @@
 """The functions that make a Run."""
 
-from typing import Any
+from os import PathLike
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
+from nbtrain.analyses.result import Result
 from nbtrain.data.table import as_table, attach
+from nbtrain.errors import NbtrainError
 from nbtrain.recipe import Recipe
 from nbtrain.run import Run
 from nbtrain.training.progress import run_to_end
@@ -76,3 +79,53 @@ def committee(table: Any, target: Any = None, *, members: int = 10, **settings: 
     Run
     """
     return train(table, target, members=members, **settings)
+
+
+def search(
+    table: Any,
+    target: Any = None,
+    *,
+    seconds: float | None = None,
+    trials: int | None = None,
+    progress: bool = True,
+    n_jobs: int | None = None,
+    **settings: Any,
+) -> Run:
+    """Try sizes, depths, transfer functions, trainers and decay, and return a committee of the best.
+
+    Candidates are judged without the test rows. Interrupting the search returns the best so far.
+
+    Parameters
+    ----------
+    table, target, progress, n_jobs, **settings
+        As for `train`. A setting that is given is not searched.
+    seconds : float, optional
+        The time to spend.
+    trials : int, optional
+        The number of candidates to try, which gives the same result on every run.
+
+    Returns
+    -------
+    Run
+        Its `trials` lists the candidates.
+    """
+    from nbtrain.training.search import Search
+
+    work = Search.begin(*table_and_recipe(table, {"target": target, **settings}), seconds, trials, n_jobs)
+    return Run(run_to_end(work, progress), progress)
+
+
+def load(path: str | PathLike[str] | IO[bytes]) -> Run:
+    """Open a run that `Run.save` wrote."""
+    from nbtrain.output import model_file
+
+    return Run(model_file.load(path), progress=True)
+
+
+def compare(*runs: Run) -> Result:
+    """Set runs side by side, and say whether their differences on the same rows are larger than chance."""
+    from nbtrain.analyses import comparison
+
+    if len(runs) < 2 or not all(isinstance(run, Run) for run in runs):
+        raise NbtrainError("compare takes two or more runs, as in nt.compare(run, other).")
+    return comparison.compare(*(run.snapshot for run in runs))

@@ -122,12 +122,11 @@ class Recipe(Settings):
             object.__setattr__(self, "trainer", TRAINERS[self.trainer]())
         if not self.split or len({isinstance(item, str) for item in self.split}) > 1:
             raise NbtrainError("split must be three shares, a column's name, or a label for each row.")
-        if shares := self.shares:
-            if len(shares) != 3 or abs(sum(shares) - 1) > 0.011 or not shares[0]:
-                raise NbtrainError(
-                    f"split is {shares}. Give three shares that sum to 1, of which only validation and test may be 0, "
-                    "such as (0.7, 0.15, 0.15)."
-                )
+        if (shares := self.shares) and (len(shares) != 3 or abs(sum(shares) - 1) > 0.011 or not shares[0]):
+            raise NbtrainError(
+                f"split is {shares}. Give three shares that sum to 1, of which only validation and test may be 0, "
+                "such as (0.7, 0.15, 0.15)."
+            )
         if self.grid is not None and (len(self.grid) != 2 or self.clusters):
             raise NbtrainError("Give either a grid of rows and columns, such as (10, 15), or a number of clusters.")
         if both := set(self.logarithm) & set(self.reciprocal):

@@ -2,23 +2,30 @@
 
 import html
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nbtrain.analyses import Analyses
+from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import table_html
 from nbtrain.data.splitting import LEFT_OUT, PARTS
-from nbtrain.data.table import as_table
+from nbtrain.data.table import as_rows
 from nbtrain.errors import NbtrainError
+from nbtrain.predictor import simulation
 from nbtrain.predictor.decoding import Classes
+from nbtrain.predictor.steps import Nearest
+from nbtrain.problems.clustering import Clustering
 from nbtrain.recipe import Recipe
 from nbtrain.training import code, intervals
 from nbtrain.training.baseline import baselines
 from nbtrain.training.progress import run_to_end
 from nbtrain.training.session import Session, retraining
 from nbtrain.training.snapshot import Snapshot
+
+_MOST_STEPS = 10_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +51,8 @@ class Run:
     @property
     def inputs(self) -> list[str]:
         """The columns that the model reads."""
-        return [column.name for column in self.snapshot.data.inputs]
+        data = self.snapshot.data
+        return [column.name for column in (data.timeline.sources if data.timeline else data.inputs)]
 
     @property
     def recipe(self) -> Recipe:
@@ -99,6 +107,14 @@ class Run:
         return np.concatenate([member.weights for member in self.snapshot.chosen])
 
     @property
+    def prototypes(self) -> pd.DataFrame:
+        """The prototypes of a map or a competitive layer in your units, indexed by node."""
+        problem, last = self.snapshot.problem, self.snapshot.predictor.steps[-1]
+        if not (isinstance(problem, Clustering) and isinstance(last, Nearest)):
+            raise NbtrainError(f"Only clustering has prototypes, and this is a {self.problem} run.")
+        return problem.unprepared(last.prototypes).rename_axis("node")
+
+    @property
     def trials(self) -> pd.DataFrame:
         """What `nbtrain.search` tried."""
         if self.snapshot.trials is None:
@@ -144,6 +160,55 @@ class Run:
             raise NbtrainError(f"Probabilities are for classes, and this is a {self.problem} run. Use predict.")
         return pd.DataFrame(predictor.outputs(table), table.index, predictor.decoding.index)
 
+    def simulate(self, rows: Any, interval: float | None = None) -> "pd.Series[Any] | pd.DataFrame":
+        """Run a time-series model closed-loop: measured targets fill the delay line, and then its own outputs do.
+
+        Parameters
+        ----------
+        rows, interval
+            As for `predict`. Only the first rows need a target, and the interval widens with the horizon.
+
+        Returns
+        -------
+        Series or DataFrame
+            A value for each row, NaN while the delay line fills.
+        """
+        table = self._table(rows)
+        outputs, order = simulation.simulate(self.snapshot.predictor, table)
+        horizons = np.zeros(len(table), int)
+        horizons[order.rows] = order.ages
+        return self._ahead(outputs, horizons, table.index, interval)
+
+    def forecast(
+        self, steps: int | None = None, future: Any = None, interval: float | None = None, past: Any = None
+    ) -> "pd.Series[Any] | pd.DataFrame":
+        """Continue a time series past the end of its data.
+
+        Parameters
+        ----------
+        steps : int, optional
+            How far ahead. By default, as many rows as `future` has.
+        future : DataFrame, optional
+            The inputs for those steps, if the model has inputs.
+        interval : float, optional
+            As for `predict`. It widens with the horizon.
+        past : DataFrame, optional
+            The rows to continue, in place of the run's own table.
+
+        Returns
+        -------
+        Series or DataFrame
+            Indexed by the times that follow.
+        """
+        predictor = self.snapshot.predictor
+        timeline = simulation.timeline_of(predictor)
+        future = None if future is None else as_rows(future, self.inputs[timeline.targets :])
+        steps = len(future) if steps is None and future is not None else steps
+        if not isinstance(steps, int | np.integer) or not 1 <= steps <= _MOST_STEPS:
+            raise NbtrainError(f"steps must be a whole number from 1 to {_MOST_STEPS:,}, not {steps!r}.")
+        past = self.snapshot.data.table if past is None else self._table(past)
+        return self._ahead(*simulation.forecast(predictor, past, int(steps), future), interval)
+
     def at(self, epoch: int) -> "Run":
         """Return the run as it was at the checkpoint nearest to an epoch."""
         if not isinstance(epoch, int | np.integer) or epoch < 0:
@@ -184,6 +249,32 @@ class Run:
         """
         return replace(self, snapshot=self.snapshot.with_threshold(threshold, positive))
 
+    def save(self, path: str | PathLike[str], data: bool = True) -> None:
+        """Write the run to one file, which `nbtrain.load` opens.
+
+        Parameters
+        ----------
+        path : path
+            By custom it ends in ``.nbtrain``.
+        data : bool
+            False leaves the rows out, for sharing. Such a run predicts and exports, but cannot train on.
+        """
+        from nbtrain.output.model_file import save
+
+        save(self.snapshot, path, data)
+
+    def export(self, path: str | PathLike[str]) -> None:
+        """Write the model, with all its preparation, as ``.py``, ``.c``, ``.xlsx`` or ``.onnx``."""
+        from nbtrain.output.exporters import export
+
+        export(self.snapshot, path)
+
+    def report(self, path: str | PathLike[str], rows: bool = False) -> None:
+        """Write one self-contained HTML report. It lists rows of the table only if `rows` is true."""
+        from nbtrain.output.report import report
+
+        report(self.snapshot, path, rows)
+
     def __repr__(self) -> str:
         lines = [self.snapshot.title, self.stop_reason, self._score_table().to_string(float_format="{:.4g}".format)]
         return "\n".join(filter(None, [*lines, self.snapshot.data.caveat]))
@@ -204,16 +295,14 @@ class Run:
     def _after(self, session: Session, progress: bool | None) -> "Run":
         return replace(self, snapshot=run_to_end(session, self.progress if progress is None else progress))
 
+    def _ahead(
+        self, outputs: Floats, horizons: Integers, index: "pd.Index[Any]", interval: float | None
+    ) -> "pd.Series[Any] | pd.DataFrame":
+        if interval is None:
+            return self.snapshot.predictor.decoding(outputs, index)
+        return intervals.frame(
+            self.snapshot, outputs, intervals.horizon_widths(self.snapshot, interval, horizons), index
+        )
+
     def _table(self, rows: Any) -> pd.DataFrame:
-        if isinstance(rows, pd.DataFrame) and rows.columns.is_unique:
-            return rows
-        names = self.inputs
-        if isinstance(rows, pd.Series) and set(names) <= set(map(str, rows.index)):  # one row of a table
-            return as_table(rows.to_frame().T.infer_objects())
-        if isinstance(rows, np.ndarray | list | tuple) and np.ndim(rows) == 1 and len(rows) == len(names) > 1:
-            rows = rows if isinstance(rows[0], dict) else [rows]
-        table = as_table(rows)
-        unnamed = list(table.columns) == [f"column_{number + 1}" for number in range(table.shape[1])]
-        if unnamed and not set(names) <= set(table.columns) and len(names) == table.shape[1]:
-            return table.set_axis(names, axis=1)
-        return table
+        return as_rows(rows, self.inputs)

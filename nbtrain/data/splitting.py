@@ -71,7 +71,7 @@ def in_order(units: Integers, times: Integers) -> Queue:
 
 
 def identical_rows(table: pd.DataFrame, table_rows: int) -> Integers:
-    """Number rows so that identical ones, identifiers aside, share a number, unless repeats are in the data's nature."""
+    """Give identical rows, identifiers aside, the same number, unless repeats are in the data's nature."""
     telling = [name for name in table.columns if not flaw(table[name], table_rows)] or list(table.columns)
     cells = table[telling].astype({name: str for name in telling if table[name].dtype == object})
     units, distinct = pd.factorize(pd.util.hash_pandas_object(cells, index=False))

@@ -45,6 +45,20 @@ def _frame(source: Any) -> pd.DataFrame:
     return table
 
 
+def as_rows(rows: Any, names: list[str]) -> pd.DataFrame:
+    """Return rows to predict as a table. Columns that have no names take `names`, if there are as many."""
+    if isinstance(rows, pd.DataFrame) and set(names) <= set(rows.columns.tolist()) and rows.columns.is_unique:
+        return rows
+    if isinstance(rows, pd.Series) and set(names) <= set(map(str, rows.index)):  # one row of a table
+        return as_table(rows.to_frame().T.infer_objects())
+    flat = isinstance(rows, np.ndarray | list | tuple) and all(map(pd.api.types.is_scalar, rows[:1]))
+    table = as_table([rows] if flat and len(rows) == len(names) > 1 else rows)
+    unnamed = list(table.columns) == [f"column_{number + 1}" for number in range(table.shape[1])]
+    if unnamed and not set(names) <= set(table.columns) and len(names) == table.shape[1]:
+        return table.set_axis(names, axis=1)
+    return table
+
+
 def attach(table: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Add an array of targets, weights or groups to a table, and return the names that it got."""
     extra = pd.DataFrame(values).infer_objects()

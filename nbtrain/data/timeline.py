@@ -1,5 +1,6 @@
 """The order of a time series, its unbroken stretches, and its delay lines."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.arrays import Floats, Integers, Mask
-from nbtrain.data.columns import Column, dates, is_numeric, numbers, positions_of, read_columns
+from nbtrain.data.columns import Column, dates, is_numeric, locate, numbers, positions_of, read_columns
 from nbtrain.errors import NbtrainError
 
+_TIME_NAME = re.compile(r"t$|(?i:time|timestamp|year|step|sample)([\W_]|$)")
 _GAP = 1.5  # usual steps; months and leap years differ by less
 
 
@@ -34,6 +36,23 @@ class Order(NamedTuple):
 
     rows: Integers
     ages: Integers
+
+    def within(self, wanted: Mask) -> "Order":
+        """Keep some of the table's rows. Wherever one is passed over, a new stretch begins."""
+        places = np.flatnonzero(wanted[self.rows])
+        return Order(self.rows[places], _ages((np.diff(places, prepend=-2) > 1) | (self.ages[places] == 0)))
+
+    def paths(self, origins: Integers, length: int) -> Integers:
+        """Return the rows that follow from some places in this order, padded with -1 past their stretch's end."""
+        places = origins[:, None] + np.arange(length)
+        last = np.minimum(places, len(self.rows) - 1)
+        unbroken = (places == last) & (self.ages[last] == self.ages[origins, None] + np.arange(length))
+        return np.where(unbroken, self.rows[last], -1)
+
+
+def _ages(begins: Mask) -> Integers:
+    places = np.arange(len(begins))
+    return places - np.maximum.accumulate(np.where(begins, places, 0))
 
 
 @dataclass(frozen=True)
@@ -62,7 +81,9 @@ class Clock:
         """Find a table's times and their usual step."""
         if column is None and dates(table.index.to_series()) is None:
             dated = [name for name in table.columns if name != groups and dates(table[name]) is not None]
-            column = max(dated, key=lambda name: table[name].nunique(), default=None)
+            named = [name for name in table.columns if _TIME_NAME.match(name) and is_numeric(table[name])]
+            named = [name for name in named if not table.duplicated([name, groups or name]).any()]
+            column = max(dated, key=lambda name: table[name].nunique(), default=next(iter(named), None))
         clock = cls(column, groups)
         times = clock.times(table)
         if times is None:
@@ -77,8 +98,10 @@ class Clock:
 
     def times(self, table: pd.DataFrame) -> "pd.Series[Any] | None":
         """Return each row's time, or None where rows have none."""
-        if self.column is None:
+        if self.column is None or (self.column not in table and self.column == table.index.name):
             return dates(table.index.to_series())
+        if self.column not in table and locate([self.column], list(map(str, table.columns)))[0] < 0:
+            return None  # new rows may come without times, in order
         cells = table.iloc[:, int(positions_of([self.column], table)[0])]
         times = cells if is_numeric(cells) else dates(cells)
         if times is None:
@@ -89,9 +112,7 @@ class Clock:
         """Sort the rows, and find the gaps."""
         rows, steps = self._steps(table)
         longest = np.finfo(float).max if self.step is None else self.step * (3 if self.working_days else _GAP)
-        places = np.arange(len(rows))
-        starts = np.where(np.append(True, steps > longest)[: len(rows)], places, 0)
-        return Order(rows, places - np.maximum.accumulate(starts))
+        return Order(rows, _ages(np.append(True, steps > longest)[: len(rows)]))
 
     def _steps(self, table: pd.DataFrame) -> tuple[Integers, Floats]:
         """Return the rows in order and the time between them, which is infinite between experiments."""
@@ -123,9 +144,14 @@ class Clock:
         seconds: Floats = (times - times.min()).dt.total_seconds().to_numpy()
         return seconds
 
-    def after(self, times: "pd.Series[Any]", count: int) -> "pd.Index[Any]":
-        """Continue sorted times."""
-        last, ahead = times.iloc[-1], np.arange(1, count + 1)
+    def after(self, table: pd.DataFrame, count: int) -> "pd.Index[Any]":
+        """Continue the times of a table that is in order or, where it has none, its index."""
+        times, ahead = self.times(table), np.arange(1, count + 1)
+        if times is None:
+            return pd.Index(ahead + (table.index[-1] if table.index.dtype.kind in "iu" else len(table) - 1))
+        if self.column is None and isinstance(table.index, pd.PeriodIndex):
+            return pd.period_range(table.index[-1] + 1, periods=count, name=table.index.name)
+        last = times.iloc[-1]
         if times.dtype.kind not in "Mm":
             step = self.step or 1
             return pd.Index(last + ahead * (int(step) if times.dtype.kind in "iu" else step), name=times.name)
@@ -178,7 +204,7 @@ class Timeline:
         """The positions of the taps on targets."""
         return [position for position, tap in enumerate(self.taps) if tap.source < self.targets]
 
-    def delayed(self, table: pd.DataFrame, warn: bool = False) -> Floats:
+    def delayed(self, table: pd.DataFrame, warn: bool = False, within: Mask | None = None) -> Floats:
         """Return each row's delayed values. A missing value repeats the last one seen, never a later one."""
         order = self.clock.order(table)
         if len(table) and order.ages.max() < self.depth:
@@ -186,9 +212,10 @@ class Timeline:
                 f"The series is too short for its delays: it needs more than {self.depth} rows in a row, and has "
                 f"{order.ages.max() + 1}. Give more rows, or use shorter delays."
             )
+        order = order if within is None else order.within(within)
         used = sorted({tap.source for tap in self.taps})
         series = read_columns([self.sources[source] for source in used], table, warn)[order.rows]
-        places = np.arange(len(table))
+        places = np.arange(len(order.rows))
         known = ~np.isnan(series) | (order.ages == 0)[:, None]
         series = np.take_along_axis(series, np.maximum.accumulate(np.where(known, places[:, None], 0)), 0)
         values = np.full((len(table), len(self.taps)), np.nan, order="F")

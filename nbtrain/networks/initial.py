@@ -1,20 +1,25 @@
 """Initial weights for a multilayer network."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from nbtrain.arrays import Floats
+from nbtrain.errors import NbtrainError
 from nbtrain.networks.multilayer import Layer, Multilayer
 from nbtrain.networks.transfers import TRANSFERS
 
-InitialName: TypeAlias = Literal["nguyen_widrow", "uniform", "fan_in"]
+InitialName: TypeAlias = Literal["nguyen_widrow", "uniform", "fan_in", "linear"]
+
+_STRAIGHT = 0.05  # tanh(x) is x to within 0.1% up to here
 
 
 def initial_weights(network: Multilayer, method: str, low: Floats, high: Floats, random: np.random.Generator) -> Floats:
     """Draw a flat vector of weights, for scaled inputs that range from `low` to `high`."""
     if method == "uniform":
         return random.uniform(-0.5, 0.5, network.size)
+    if method not in get_args(InitialName):
+        raise NbtrainError(f'initial="{method}" is for maps. Use "nguyen_widrow", "uniform" or "fan_in".')
     weights = np.zeros(network.size)
     layers = network.layers(weights)
     for layer, transfer in zip(layers, network.transfers, strict=True):
@@ -25,6 +30,20 @@ def initial_weights(network: Multilayer, method: str, low: Floats, high: Floats,
             layer.whole[...] = random.uniform(-limit, limit, layer.whole.shape)
         low, high = (np.full(layer.whole.shape[1], end) for end in np.clip(TRANSFERS[transfer].limits, -1, 1))
     return weights
+
+
+def embed_linear(network: Multilayer, weights: Floats, linear: Floats) -> None:
+    """Make a network compute a linear model, through the nearly straight middle of a few tanh neurons.
+
+    The other neurons keep their weights and start with no say in the output.
+    """
+    outputs = linear.shape[1]
+    if set(network.transfers[:-1]) - {"tanh", "linear"} or min(network.sizes[1:]) < outputs:
+        raise NbtrainError('initial="linear" needs tanh layers with a neuron or more for each output. Leave it out.')
+    first, *later = network.layers(weights)
+    first.whole[:, :outputs] = linear * (_STRAIGHT if later else 1)
+    for layer in later:
+        layer.whole[:, :outputs] = np.eye(len(layer.whole), outputs) / (_STRAIGHT if layer is later[-1] else 1)
 
 
 def _nguyen_widrow(layer: Layer, low: Floats, high: Floats, random: np.random.Generator) -> None:

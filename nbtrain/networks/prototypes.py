@@ -1,7 +1,6 @@
 """Networks of prototypes: self-organising maps and competitive layers."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -9,11 +8,17 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from nbtrain.arrays import Floats, Integers, Mask
+from nbtrain.data.scaling import principal_axes
+from nbtrain.errors import NbtrainError
 from nbtrain.heartbeat import beat
 
 Topology: TypeAlias = Literal["rectangular", "hexagonal"]
 Neighbourhood: TypeAlias = Literal["gaussian", "bubble"]
-PrototypesName: TypeAlias = Literal["components", "rows", "random"]
+PrototypesName: TypeAlias = Literal["components", "spread", "rows", "random"]
+
+MOST_NODES = 5000
+_TOUCHING = 2.5  # a squared distance that takes in diagonals, and no second ring
+_CANDIDATES, _SAMPLE = 16, 5000  # for spreading prototypes
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Prototypes:
     @cached_property
     def neighbours(self) -> Mask:
         """Which nodes touch: 8 on a rectangular grid and 6 on a hexagonal one."""
-        return (self.squared_distances > 0) & (self.squared_distances < (2.5 if self.topology else 0))
+        return (self.squared_distances > 0) & (self.squared_distances < (_TOUCHING if self.topology else 0))
 
     def neighbourhood(self, radius: float, kind: Neighbourhood = "gaussian") -> Floats:
         """Return how strongly each node follows each winner."""
@@ -83,23 +88,86 @@ class Prototypes:
 
 def nearest(points: Floats, prototypes: Floats, count: int = 1) -> Integers:
     """Return the `count` prototypes nearest to each point, as points by rank."""
-    found = np.empty((len(points), count), int)
-    for span, scores in _closeness(points, prototypes):
+    centre = prototypes.mean(axis=0)  # unscaled columns far from zero would lose their differences to rounding
+    return _rank(np.column_stack([points - centre, np.ones(len(points))]), prototypes - centre, count)
+
+
+def _rank(padded: Floats, prototypes: Floats, count: int) -> Integers:
+    """Rank by x·p - p·p/2, which is highest for the nearest p, in chunks that stay in the processor's cache."""
+    folded = np.vstack([prototypes.T, -0.5 * np.square(prototypes).sum(axis=1)]).astype(padded.dtype)
+    step = min(max(2**16 // len(prototypes), 64), 4096)
+    found, buffer = np.empty((len(padded), count), int), np.empty((step, len(prototypes)), padded.dtype)
+    places = np.arange(step)
+    for start in range(0, len(padded), step):
+        beat()
+        chunk = padded[start : start + step]
+        scores = chunk.dot(folded, buffer[: len(chunk)])
         for rank in range(count):
-            found[span, rank] = best = scores.argmax(axis=1)
-            if rank + 1 < count:
-                scores[np.arange(len(scores)), best] = -np.inf
+            found[start : start + step, rank] = best = scores.argmax(axis=1)
+            scores[places[: len(chunk)], best] = -np.inf
     return found
 
 
-def _closeness(points: Floats, prototypes: Floats) -> Iterator[tuple[slice, Floats]]:
-    """Yield x·p - p·p/2, which is highest for the nearest p, in chunks that stay in the processor's cache."""
-    prototypes = prototypes.astype(points.dtype, copy=False)
-    folded = np.vstack([prototypes.T, -0.5 * np.square(prototypes).sum(axis=1)])
-    step = min(max(2**16 // len(prototypes), 64), 4096, len(points) or 1)
-    padded, scores = np.ones((step, len(folded)), points.dtype), np.empty((step, len(prototypes)), points.dtype)
-    for start in range(0, len(points), step):
-        beat()
-        chunk = points[start : start + step]
-        padded[: len(chunk), :-1] = chunk
-        yield slice(start, start + step), padded[: len(chunk)].dot(folded, scores[: len(chunk)])
+class Cloud:
+    """Scaled rows, ending in a column of ones, that prototypes are fitted to or scored on."""
+
+    def __init__(self, network: Prototypes, padded: Floats, weights: Floats | None) -> None:
+        self.network, self.padded, self.points, self.weights = network, padded, padded[:, :-1], weights
+        self.measures = ("loss", "quantization_error", "topographic_error")[: 3 if network.topology else 2]
+        self._ranked: tuple[Floats, Integers] = np.empty(0), np.empty(0, int)
+
+    def winners(self, weights: Floats) -> Integers:
+        """Return each row's nearest node and, on a map, its second nearest."""
+        if not np.array_equal(weights, self._ranked[0]):  # an epoch's scores and the next step share one search
+            count = 2 if self.network.topology else 1
+            self._ranked = weights.copy(), _rank(self.padded, self.network.matrix(weights), count)
+        return self._ranked[1]
+
+    def squared_distances(self, weights: Floats) -> Floats:
+        """Return each row's squared distance from its nearest prototype."""
+        gaps = self.network.matrix(weights).astype(self.points.dtype).take(self.winners(weights)[:, 0], axis=0)
+        gaps -= self.points
+        squares: Floats = np.einsum("ij,ij->i", gaps, gaps)
+        return squares
+
+    def scores(self, weights: Floats) -> dict[str, float]:
+        """Return the `measures`."""
+        squares, (first, *second) = self.squared_distances(weights), self.winners(weights).T
+        scores = [squares if self.weights is None else squares * self.weights, np.sqrt(squares)]
+        scores += [self.network.squared_distances[first, other] > _TOUCHING for other in second]
+        return {name: float(score.mean(dtype=float)) for name, score in zip(self.measures, scores, strict=True)}
+
+
+def initial_prototypes(cloud: Cloud, method: str, random: np.random.Generator) -> Floats:
+    """Draw prototypes, as nodes by inputs."""
+    network, points = cloud.network, cloud.points
+    if method == "rows":
+        return points[random.choice(len(points), network.nodes, replace=len(points) < network.nodes)]
+    points = points[random.permutation(len(points))[: max(_SAMPLE, 4 * network.nodes)]].astype(float)
+    if method == "spread":
+        return _spread(points, network.nodes, random)
+    centre = points.mean(axis=0)
+    prototypes: Floats = centre + 0.01 * points.std(axis=0) * random.standard_normal((network.nodes, network.inputs))
+    if method == "components":
+        axes, variances = principal_axes(points - centre, min(network.inputs, 2))
+        places = network.positions - network.positions.mean(axis=0)
+        places = places[:, np.argsort(-np.ptp(places, axis=0), kind="stable")]  # the long side on the first axis
+        places = 2 * places / np.maximum(places.max(axis=0), 0.5)
+        return prototypes + (places[:, : len(variances)] * np.sqrt(variances)) @ axes.T
+    if method != "random":
+        raise NbtrainError(f'initial="{method}" is for layers. Use "components", "spread", "rows" or "random".')
+    return prototypes
+
+
+def _spread(points: Floats, count: int, random: np.random.Generator) -> Floats:
+    """Greedy k-means++: each prototype is the most useful of a few rows drawn by their squared distance."""
+    lengths = np.square(points - points.mean(axis=0)).sum(axis=1)
+    centred, chosen, squares = points - points.mean(axis=0), [], np.full(len(points), 4 * lengths.max() + 1)
+    for _ in range(count):
+        chances = squares + 1e-300
+        rows = random.choice(len(points), _CANDIDATES if chosen else 1, p=chances / chances.sum())
+        after = np.clip(lengths[rows, None] + lengths - 2 * centred[rows] @ centred.T, 0, squares)
+        best = after.sum(axis=1).argmin()
+        chosen.append(rows[best])
+        squares = after[best]
+    return points[chosen]

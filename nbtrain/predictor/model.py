@@ -1,6 +1,6 @@
 """The predictor: all that is needed to go from a user's rows to predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from nbtrain.arrays import Floats
 from nbtrain.data.columns import Column, read_columns
-from nbtrain.data.timeline import Timeline
+from nbtrain.data.timeline import Clock, Timeline
 from nbtrain.errors import NbtrainError
 from nbtrain.heartbeat import beat
 from nbtrain.predictor.decoding import Decoding
@@ -44,6 +44,10 @@ class Predictor:
         if isinstance(self.steps[0], Transform):
             check_domain(self.steps[0], values, [column.name for column in self.inputs], table.index)
         return values
+
+    def unclocked(self) -> "Predictor":
+        """Return the predictor for a series whose rows are in order with no gaps, and carry no times."""
+        return replace(self, timeline=self.timeline and replace(self.timeline, clock=Clock()))
 
     def evaluate(self, values: Floats) -> Floats:
         """Return the outputs for rows of values."""

@@ -13,7 +13,7 @@ from nbtrain.networks.transfers import TRANSFERS
 
 Function: TypeAlias = Literal["same", "log", "exp", "reciprocal"]
 INVERSES: dict[Function, Function] = {"same": "same", "log": "exp", "exp": "log", "reciprocal": "reciprocal"}
-_FUNCTIONS = {"same": np.positive, "log": np.log, "exp": np.exp, "reciprocal": np.reciprocal}
+FUNCTIONS = {"same": np.positive, "log": np.log, "exp": np.exp, "reciprocal": np.reciprocal}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +22,14 @@ class Transform:
 
     functions: tuple[Function, ...]
 
+    @property
+    def inverse(self) -> "Transform":
+        """The step that undoes this one."""
+        return Transform(tuple(INVERSES[name] for name in self.functions))
+
     def __call__(self, rows: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return np.array([_FUNCTIONS[name](column) for name, column in zip(self.functions, rows.T, strict=True)]).T
+            return np.array([FUNCTIONS[name](column) for name, column in zip(self.functions, rows.T, strict=True)]).T
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,12 +12,14 @@ from nbtrain.data.table import require
 from nbtrain.errors import NbtrainError, listing
 from nbtrain.options import settings_of
 from nbtrain.problems.classification import Classification
+from nbtrain.problems.clustering import Clustering
 from nbtrain.problems.dataset import given_parts, roles
 from nbtrain.problems.fitting import Fitting
+from nbtrain.problems.prediction import Prediction
 from nbtrain.problems.problem import Problem
 from nbtrain.recipe import ProblemName, Recipe
 
-PROBLEMS: dict[str, type[Problem]] = {kind.name: kind for kind in (Fitting, Classification)}
+PROBLEMS: dict[str, type[Problem]] = {kind.name: kind for kind in (Fitting, Classification, Clustering, Prediction)}
 
 _FEW_INTEGERS = 12
 

@@ -17,7 +17,7 @@ from nbtrain.networks.transfers import TRANSFERS
 from nbtrain.options import Capability
 from nbtrain.predictor.decoding import Numbers
 from nbtrain.predictor.model import check_domain
-from nbtrain.predictor.steps import INVERSES, Scale, Steps, Transform, walk
+from nbtrain.predictor.steps import Scale, Steps, Transform, walk
 from nbtrain.problems.dataset import Dataset, choose_inputs, notes_on, split
 from nbtrain.problems.preparation import fit_preparation, preparation_notes, transform_for
 from nbtrain.problems.problem import read_row_weights
@@ -85,7 +85,7 @@ class Fitting(Supervised):
         transfer = recipe.output_transfer or "linear"
         output_steps: Steps = (_unscaling(transform(targets[fitted]), transfer, recipe),)
         if set(transform.functions) != {"same"}:
-            output_steps += (Transform(tuple(INVERSES[function] for function in transform.functions)),)
+            output_steps += (transform.inverse,)
         preparation = fit_preparation(data, recipe, fitted)
         notes = notes_on(columns, data.table) + preparation_notes(data, preparation, fitted)
         if absent := int(np.isnan(targets).sum()):
@@ -108,7 +108,7 @@ class Fitting(Supervised):
     def aims(self, targets: Floats) -> Floats:
         for step in reversed(self.output_steps):
             if isinstance(step, Transform):
-                targets = Transform(tuple(INVERSES[function] for function in step.functions))(targets)
+                targets = step.inverse(targets)
             elif isinstance(step, Scale):
                 targets = replace(step, undo=False)(targets)
         return targets

@@ -16,6 +16,7 @@ from nbtrain.networks.multilayer import Multilayer
 from nbtrain.networks.prototypes import Prototypes
 from nbtrain.options import Capability
 from nbtrain.predictor.decoding import Decoding
+from nbtrain.predictor.model import Predictor
 from nbtrain.predictor.steps import Steps, walk
 from nbtrain.problems.dataset import Dataset
 from nbtrain.recipe import ProblemName, Recipe
@@ -110,6 +111,10 @@ class Problem(ABC):
     def stages(self, recipe: Recipe) -> list[Recipe]:
         """Return the recipe of each stage of training. Each stage starts from the weights that the last one kept."""
         return [recipe]
+
+    def model_scores(self, network: Network, predictor: Predictor, rows: Integers) -> dict[str, float]:
+        """Return the scores of some rows that need the model itself, and not only its outputs."""
+        return {}
 
     def guesses(self) -> dict[str, Floats]:
         """Return the outputs of any rules of thumb that a model should beat, by name."""

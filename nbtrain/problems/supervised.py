@@ -11,7 +11,7 @@ import numpy as np
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.data.splitting import LEFT_OUT
 from nbtrain.errors import NbtrainError
-from nbtrain.networks.initial import initial_weights
+from nbtrain.networks.initial import embed_linear, initial_weights
 from nbtrain.networks.losses import CrossEntropy, Loss, Minkowski, Square
 from nbtrain.networks.multilayer import Multilayer
 from nbtrain.networks.objective import Objective, Rows
@@ -109,7 +109,7 @@ class Supervised(Problem):
         return Rows(inputs, aims, None if weights is None else weights.astype(dtype))
 
     def task(self, recipe: Recipe, network: Multilayer, parts: Integers) -> "SupervisedTask":
-        return SupervisedTask(self, recipe, network, parts)
+        return SupervisedTask(self, recipe, network, *self.arrange(parts))
 
     def steps(self, network: Multilayer, weights: Floats) -> Steps:
         return *layer_steps(network, weights), *self.output_steps
@@ -118,10 +118,11 @@ class Supervised(Problem):
 class SupervisedTask:
     """Trains on the training rows, and scores every part in one pass."""
 
-    def __init__(self, problem: Supervised, recipe: Recipe, network: Multilayer, parts: Integers) -> None:
-        self.recipe = recipe
-        self.order, self.spans = problem.arrange(parts)
-        self.rows = problem.rows(self.order, recipe.dtype or "float64")
+    def __init__(
+        self, problem: Supervised, recipe: Recipe, network: Multilayer, order: Integers, spans: dict[str, slice]
+    ) -> None:
+        self.recipe, self.order, self.spans = recipe, order, spans
+        self.rows = problem.rows(order, recipe.dtype or "float64")
         training = self.rows.pick(self.spans["train"])
         self.objective = Objective(network, problem.loss(recipe), training, recipe.decay or 0)
         self.columns = tuple(f"{part}_{name}" for part in self.spans for name in ("loss", *problem.measures))
@@ -137,7 +138,12 @@ class SupervisedTask:
         """Draw initial weights."""
         network, inputs = self.objective.network, self.objective.rows.inputs[:, :-1]
         method = self.recipe.initial or ("fan_in" if "relu" in network.transfers else "nguyen_widrow")
-        return initial_weights(network, method, inputs.min(axis=0), inputs.max(axis=0), random).astype(inputs.dtype)
+        weights = initial_weights(network, method, inputs.min(axis=0), inputs.max(axis=0), random)
+        if method == "linear":
+            rows = self.objective.rows
+            whole = rows.pick(np.flatnonzero((rows.weights > 0).all(axis=1))) if rows.weights is not None else rows
+            embed_linear(network, weights, np.linalg.lstsq(whole.inputs, whole.targets, rcond=1e-7)[0])
+        return weights.astype(inputs.dtype)
 
     def score(self, weights: Floats) -> list[float]:
         """Return each part's mean loss and measures."""

@@ -7,19 +7,11 @@ import numpy as np
 
 from nbtrain.arrays import Floats, Integers
 from nbtrain.heartbeat import beat
-from nbtrain.networks.prototypes import Neighbourhood, Prototypes, nearest
+from nbtrain.networks.prototypes import Cloud, Neighbourhood
 from nbtrain.options import Option
 from nbtrain.trainers.trainer import Converged, Random, Trainer
 
 _LAST_RATE = 0.01
-
-
-class Cloud(NamedTuple):
-    """What prototypes are fitted to: scaled training rows and their weights."""
-
-    network: Prototypes
-    points: Floats
-    weights: Floats
 
 
 class KohonenState(NamedTuple):
@@ -87,7 +79,7 @@ class Kohonen(Trainer[KohonenState]):
         else:
             _move_row_by_row(prototypes, objective, rate * pull, random().permutation(len(objective.points)))
         if network.topology is None:
-            _revive(prototypes, objective.points)
+            _revive(prototypes, objective)
             if np.array_equal(prototypes.ravel(), state.weights):
                 raise Converged
         shown = radius if network.topology else np.nan, np.nan if self.batch else rate
@@ -95,11 +87,11 @@ class Kohonen(Trainer[KohonenState]):
 
 
 def _move_to_means(prototypes: Floats, cloud: Cloud, pull: Floats) -> None:
-    winners, nodes = nearest(cloud.points, prototypes)[:, 0], len(prototypes)
-    sums = np.column_stack([np.bincount(winners, column * cloud.weights, nodes) for column in cloud.points.T])
-    masses = pull @ np.bincount(winners, cloud.weights, nodes)
-    reached = masses > 0
-    prototypes[reached] = (pull @ sums)[reached] / masses[reached, None]
+    winners, nodes = np.ascontiguousarray(cloud.winners(prototypes.ravel())[:, 0]), len(prototypes)
+    columns = cloud.padded.T if cloud.weights is None else cloud.padded.T * cloud.weights
+    sums = pull @ np.column_stack([np.bincount(winners, column, nodes) for column in columns])
+    reached = sums[:, -1] > 0
+    prototypes[reached] = sums[reached, :-1] / sums[reached, -1:]
 
 
 def _move_row_by_row(prototypes: Floats, cloud: Cloud, pull: Floats, order: Integers) -> None:
@@ -109,15 +101,14 @@ def _move_row_by_row(prototypes: Floats, cloud: Cloud, pull: Floats, order: Inte
             beat()
         np.subtract(cloud.points[row], prototypes, gaps)
         winner = np.einsum("ij,ij->i", gaps, gaps).argmin()
-        gaps *= np.minimum(pull[winner] * cloud.weights[row], 1)[:, None]
+        gaps *= (pull[winner] if cloud.weights is None else np.minimum(pull[winner] * cloud.weights[row], 1))[:, None]
         prototypes += gaps
 
 
-def _revive(prototypes: Floats, points: Floats) -> None:
-    winners = nearest(points, prototypes)[:, 0]
-    dead = np.setdiff1d(np.arange(len(prototypes)), winners)
-    if dead.size:
-        distances = np.square(points - prototypes[winners]).sum(axis=1)
-        for node in dead:
-            prototypes[node] = points[distances.argmax()]
-            distances = np.minimum(distances, np.square(points - prototypes[node]).sum(axis=1))
+def _revive(prototypes: Floats, cloud: Cloud) -> None:
+    hits = np.bincount(cloud.winners(prototypes.ravel())[:, 0], minlength=len(prototypes))
+    if not hits.all():
+        squares = cloud.squared_distances(prototypes.ravel())
+        for node in np.flatnonzero(hits == 0):
+            prototypes[node] = cloud.points[squares.argmax()]
+            squares = np.minimum(squares, np.square(cloud.points - prototypes[node]).sum(axis=1))

@@ -47,6 +47,8 @@ def baselines(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
 
     They are the same for every snapshot of a run, and are worked out once.
     """
+    if "baselines" in snapshot.memo:  # a run that was saved without its rows
+        return dict(snapshot.memo["baselines"])
     problem = snapshot.problem
     if problem not in _scores:
         scores = {"a linear model": linear_model(snapshot).scores} if "layers" in snapshot.capabilities else {}

@@ -9,7 +9,10 @@ import pandas as pd
 from nbtrain.arrays import Floats, Integers
 from nbtrain.data.splitting import LEFT_OUT, TEST, VALIDATION
 from nbtrain.errors import NbtrainError
+from nbtrain.predictor.model import Predictor
+from nbtrain.predictor.simulation import look_ahead
 from nbtrain.problems.fitting import Fitting
+from nbtrain.problems.prediction import Prediction
 from nbtrain.problems.problem import Problem
 from nbtrain.training.loop import trained
 from nbtrain.training.member import Member
@@ -18,6 +21,7 @@ from nbtrain.training.snapshot import Snapshot
 from nbtrain.training.stopping import UNFINISHED
 
 _FOLDS = 5
+_ORIGINS, _FURTHEST = 200, 200  # in each fold, for errors by horizon
 _MOST_SEATS = 4  # of a committee, for each fold: more would hardly change the errors
 
 
@@ -45,8 +49,12 @@ def conformal_quantile(errors: Floats, level: float) -> float:
     return float(sizes[math.ceil(round((len(sizes) + 1) * level, 9)) - 1])
 
 
+def _needed(level: float) -> int:
+    return max(math.ceil(round(level / (1 - level), 9)), 2 * _FOLDS)
+
+
 def _check_count(count: int, level: float) -> None:
-    if count < (needed := max(math.ceil(round(level / (1 - level), 9)), 2 * _FOLDS)):
+    if count < (needed := _needed(level)):
         raise NbtrainError(
             f"Too few rows: a {100 * level:g}% interval needs {needed} outside the test part, and there are {count}. "
             "Add rows, or ask for a lower share."
@@ -54,9 +62,48 @@ def _check_count(count: int, level: float) -> None:
 
 
 def fold_errors(snapshot: Snapshot, n_jobs: int | None = None) -> Floats:
-    """Retrain with the run's settings without each fold, and return the errors on it, as rows by targets."""
+    """Return the errors on each fold of a model that never saw it, as rows by targets."""
     problem = snapshot.problem
     assert isinstance(problem, Fitting)
+    folds = _fold_models(snapshot, n_jobs)
+    return np.concatenate([problem.targets[rows] - model.evaluate(problem.data.values[rows]) for rows, model in folds])
+
+
+def horizon_widths(snapshot: Snapshot, level: float, horizons: Integers) -> Floats:
+    """Return half widths for closed-loop outputs that are so many steps, from 0, past the last measurement."""
+    problem = snapshot.problem
+    assert isinstance(problem, Prediction)
+    widths = [half_widths(snapshot, level)]
+    if "horizon_errors" not in snapshot.memo:
+        snapshot.memo["horizon_errors"] = _horizon_errors(problem, _fold_models(snapshot, None))
+    for errors in snapshot.memo["horizon_errors"].transpose(1, 2, 0)[1:]:
+        if (~np.isnan(errors)).sum(axis=1).min() < max(_needed(level), errors.shape[1] / 3):
+            break
+        widths.append(np.array([conformal_quantile(each, level) for each in errors]))
+    known = np.maximum.accumulate(widths)
+    # Past the furthest horizon that was measured, bands go on growing as they did over its second half.
+    growth = np.clip(np.log2((known[-1] + 1e-300) / (known[(len(known) - 1) // 2] + 1e-300)), 0, 0.5)
+    stretch = np.maximum((horizons[:, None] + 1) / len(known), 1) ** growth
+    result: Floats = known[np.minimum(horizons, len(known) - 1)] * stretch
+    return result
+
+
+def _horizon_errors(problem: Prediction, folds: list[tuple[Integers, Predictor]]) -> Floats:
+    """Return out-of-fold closed-loop errors, as origins by horizons by targets."""
+    errors, length = [], min(max(len(rows) for rows, _ in folds), _FURTHEST)
+    for rows, model in folds:
+        order = problem.stretches(rows)
+        paths = order.paths(np.arange(0, len(order.rows), math.ceil(len(order.rows) / _ORIGINS)), length)
+        outputs = np.nan_to_num(look_ahead(model, problem.data.values, paths), nan=np.inf, posinf=np.inf)
+        errors.append(np.where(paths[:, :, None] < 0, np.nan, problem.targets[paths] - outputs))
+    return np.concatenate(errors)
+
+
+def _fold_models(snapshot: Snapshot, n_jobs: int | None) -> list[tuple[Integers, Predictor]]:
+    """Retrain with the run's settings without each fold in turn."""
+    if "fold_models" in snapshot.memo:
+        return list(snapshot.memo["fold_models"])
+    problem = snapshot.problem
     rows = np.flatnonzero(problem.usable & (problem.data.parts < TEST))
     folds = problem.data.folds(_FOLDS, np.random.default_rng([snapshot.asked.seed or 0, 3]), rows)
     if len(folds) < 2:
@@ -64,12 +111,9 @@ def fold_errors(snapshot: Snapshot, n_jobs: int | None = None) -> Floats:
     seats = sorted({member.seat for member in snapshot.chosen})
     seats = seats[:: math.ceil(len(seats) / _MOST_SEATS)]
     team = [member for member in snapshot.chosen if member.seat in seats]
-    members = in_parallel(_retrained, [(problem, member, fold) for fold in folds for member in team], n_jobs)
-    errors = []
-    for number, fold in enumerate(folds):
-        predictor = snapshot.joined(members[number * len(team) : (number + 1) * len(team)])
-        errors.append(problem.targets[fold] - predictor.evaluate(problem.data.values[fold]))
-    return np.concatenate(errors)
+    members = iter(in_parallel(_retrained, [(problem, member, fold) for fold in folds for member in team], n_jobs))
+    snapshot.memo["fold_models"] = [(fold, snapshot.joined([next(members) for _ in team])) for fold in folds]
+    return list(snapshot.memo["fold_models"])
 
 
 def _retrained(problem: Problem, member: Member, fold: Integers) -> Member:

@@ -16,7 +16,7 @@ from nbtrain.options import settings_of
 from nbtrain.problems.problem import Problem
 from nbtrain.recipe import Recipe
 from nbtrain.threads import one_thread
-from nbtrain.training import auto
+from nbtrain.training import auto, auto_map, auto_series
 from nbtrain.training.code import Call
 from nbtrain.training.committee import plan
 from nbtrain.training.loop import Loop, trained
@@ -64,6 +64,14 @@ def seeded(recipe: Recipe) -> Recipe:
     """Draw a seed if the recipe has none, and give the split its seed."""
     seed = secrets.randbelow(1_000_000) if recipe.seed is None else recipe.seed
     return replace(recipe, seed=seed, split_seed=seed if recipe.split_seed is None else recipe.split_seed)
+
+
+def completed(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
+    """Fill in what the user left to nbtrain, and say what was chosen and why."""
+    offered = problem.offers(recipe)
+    chooser = auto_map if "prototypes" in offered else auto_series if "time" in offered else auto
+    completion: tuple[Recipe, list[str]] = chooser.complete(problem, recipe)
+    return completion
 
 
 def stated(recipe: Recipe) -> dict[str, Any]:
@@ -116,7 +124,7 @@ class Session:
     def on(cls, problem: Problem, asked: Recipe, n_jobs: int | None = None) -> "Session":
         """Begin on a problem that was prepared with the same seeded recipe."""
         with one_thread():
-            complete, choices = auto.complete(problem, asked)
+            complete, choices = completed(problem, asked)
         if asked.problem is None:
             choices.insert(0, problems.infer(problem.data.table, asked)[1])
         call = Call("committee" if asked.members > 1 else "train", stated(asked))
@@ -181,7 +189,7 @@ class Session:
 
     def change(self, **changes: Any) -> None:
         """Change live settings between epochs. Here `epochs` is the epoch to end at, not a number of further ones."""
-        start, members, seconds = self._now
+        _, members, seconds = self._now
         ends = changes.get("epochs", members[0].last_epoch if members[0].recipe.epochs is not None else None)
         further = None if ends is None else max(ends - self.epoch, 0)
         limit = members[0].recipe.time_limit

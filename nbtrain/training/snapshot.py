@@ -198,13 +198,15 @@ class Snapshot:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """The headline scores of each part that has rows."""
-        return self.score(self.outputs)
+        scores, network = self.score(self.outputs), self.chosen[0].network
+        more = [self.problem.model_scores(network, self.predictor, self.rows(part)) for part in scores.index]
+        return scores.join(pd.DataFrame(more, scores.index))
 
     def score(self, outputs: Floats) -> pd.DataFrame:
         """Score any outputs for the whole table, part by part."""
         parts = {part: rows for part in PARTS if len(rows := self.rows(part))}
         scores = {part: self.problem.score(outputs[rows], rows) for part, rows in parts.items()}
-        return pd.DataFrame.from_dict(scores, orient="index").rename_axis("split")
+        return pd.DataFrame(list(scores.values()), pd.Index(list(scores), name="split"))
 
     @property
     def title(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from nbtrain.training.member import Member
 
 REASONS = {
-    "diverged": "Diverged: the error grew without bound at epoch {epoch}. Try a lower learning rate or another trainer.",
+    "diverged": "Diverged: the error grew without bound at epoch {epoch}. Lower the learning rate, or change trainer.",
     "goal": "Stopped: the training error reached the goal of {recipe.goal:g}.",
     "gradient": "Stopped: the gradient is too small to follow, so this is a minimum.",
     "converged": "Stopped: no step lowers the error any further, so this is a minimum.",
