@@ -1,8 +1,8 @@
 """The marks that a chart is made of.
 
 Coordinates are in the units of the chart's axes: numbers, positions 0, 1, 2... on an axis with categories, or
-``datetime64`` values on an axis with dates. A value that cannot be drawn (NaN, an infinity, zero on a log axis)
-is left out. A mark with a `label` has an entry in the legend; marks with the same label share one.
+``datetime64`` values on an axis with dates. What cannot be drawn (NaN, an infinity, zero on a log axis) is
+left out. A mark with a `label` has an entry in the legend; marks with the same label share one.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from nbtrain.arrays import Integers
 
 #: A role ("train", "validation", "test", "accent", "muted", "warning", "ink") or the number of a series.
 Color: TypeAlias = str | int
-#: Light to dark; or two hues that meet in the middle of the limits (at zero, if there are no limits).
+#: Light to dark; or from the colour of series 0 to that of series 1, clear in the middle (by default, zero).
 Shades: TypeAlias = Literal["sequential", "diverging"]
 
 
@@ -118,7 +118,7 @@ class Span:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rule:
-    """A straight line across the chart at `x` or at `y` (one value or several). Its label goes in the legend."""
+    """A straight line across the chart at `x` or at `y` (one value or several), named in the legend."""
 
     x: ArrayLike | None = None
     y: ArrayLike | None = None
@@ -186,7 +186,7 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """Straight lines from `x0`, `y0` to `x1`, `y1`. With `weights`, colour shows sign and width shows size."""
+    """Straight lines from `x0`, `y0` to `x1`, `y1`. Colour shows the sign of `weights`, width their size."""
 
     x0: ArrayLike
     y0: ArrayLike

@@ -11,6 +11,16 @@ from nbtrain.charts.numbers import MISSING, number
 
 # MathJax, which notebooks run over their outputs, skips elements of these classes.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
+TABLE_CSS = """
+.nbtrain-table { border-collapse: collapse; font-size: 12px; font-variant-numeric: tabular-nums; }
+.nbtrain-table :is(th, td) { padding: 3px 10px; text-align: left; white-space: nowrap; line-height: 1.4;
+  max-width: 60ch; overflow: hidden; text-overflow: ellipsis; border-bottom: 1px solid #8884; }
+.nbtrain-table td:last-child:not(.number) { white-space: normal; max-width: 90ch; }
+.nbtrain-table th { font-weight: 600; }
+.nbtrain-table thead th { border-bottom-color: #888; }
+.nbtrain-table .number { text-align: right; }
+.nbtrain-table caption { caption-side: bottom; text-align: left; padding: 4px 10px; opacity: 0.7; }
+"""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -25,8 +35,7 @@ def table_html(table: pd.DataFrame, *, most_rows: int = 50, most_columns: int = 
     head = [f"<th>{escape(_name(shown.index.names[level]))}</th>" for level in levels]
     head += [f"<th{align}>{escape(_name(name))}</th>" for name, align in zip(shown, aligns, strict=True)]
     columns = [
-        [f"<th>{escape(_name(label))}</th>" for label in shown.index.get_level_values(level)]
-        for level in levels
+        [f"<th>{escape(_name(label))}</th>" for label in shown.index.get_level_values(level)] for level in levels
     ]
     columns += [
         [f"<td{align}>{escape(cell_text(cell, digits))}</td>" for cell in column]
@@ -78,9 +87,7 @@ def _name(label: object) -> str:
 
 def _has_labels(table: pd.DataFrame) -> bool:
     index = table.index
-    return not (
-        isinstance(index, pd.RangeIndex) and index.name is None and (index.start, index.step) == (0, 1)
-    )
+    return not (isinstance(index, pd.RangeIndex) and index.name is None and (index.start, index.step) == (0, 1))
 
 
 def _defused(cell: Any) -> Any:

@@ -1,0 +1,201 @@
+"""Charts as one SVG or PNG picture, on white so that it reads on any page."""
+
+import functools
+import io
+import textwrap
+import threading
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from nbtrain.charts.chart import Chart
+from nbtrain.charts.legend import Key
+from nbtrain.charts.palette import INK, PAPER, shade
+from nbtrain.charts.ruler import Tick
+from nbtrain.charts.scene import Scene, compose, label_room
+from nbtrain.charts.shapes import Dots, Label, Picture, Polygons, Shape, Stroke
+from nbtrain.charts.sheet import EDGE, Panel, arrange_sheet
+from nbtrain.charts.ticks import shortened, text_width
+
+_DPI = 96
+_POINT = 72 / _DPI  # of a pixel
+_PAINTS = {INK: "#24292f", PAPER: "#ffffff"}
+_FAINT = "#59636e"
+_MARKERS = {"circle": ("o", 1), "square": ("s", 0.88), "triangle": ("^", 1.1), "diamond": ("D", 0.82)}
+_DASHES = (0, (3.5, 3))
+_FONTS = (
+    "Arial", "Liberation Sans", "DejaVu Sans", "Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei",
+    "Hiragino Sans", "Arial Unicode MS", "WenQuanYi Zen Hei",
+)  # fmt: skip
+_drawing = threading.Lock()  # matplotlib's settings are shared by all threads
+
+
+def svg(charts: Sequence[Chart], caption: str = "") -> str:
+    """Draw charts over a caption as one SVG. Its texts stay text, so the viewer's fonts show any script."""
+    document = _saved(charts, caption, format="svg", metadata={"Date": None, "Creator": None}).decode()
+    return document[document.index("<svg") :]
+
+
+def png(charts: Sequence[Chart], caption: str = "", scale: float = 2) -> bytes:
+    """Draw charts over a caption as one PNG, with `scale` pixels for each on the screen."""
+    return _saved(charts, caption, format="png", dpi=_DPI * scale)
+
+
+def _saved(charts: Sequence[Chart], caption: str, **options: Any) -> bytes:
+    width, height, panels = arrange_sheet([compose(chart) for chart in charts])
+    lines = textwrap.wrap(caption, int((width - 2 * EDGE) / (1.02 * text_width(caption) / max(len(caption), 1) or 1)))
+    top, height = height + 8, height + (18 * len(lines) + 10 if lines else 0)
+    with _drawing, matplotlib.style.context(["default", _settings()]), warnings.catch_warnings():
+        # An SVG only measures with our fonts. A PNG shows a box for a letter that no installed font has.
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        figure = Figure(figsize=(width / _DPI, height / _DPI), dpi=_DPI)
+        for panel in panels:
+            _draw_panel(figure, panel)
+        for index, line in enumerate(lines):
+            figure.text(EDGE / width, 1 - (top + 18 * index) / height, line, size=13 * _POINT, va="center")
+        file = io.BytesIO()
+        figure.savefig(file, **options)
+    return file.getvalue()
+
+
+@functools.cache
+def _settings() -> dict[str, Any]:
+    installed = set(fontManager.get_font_names())
+    return {
+        "font.family": [*(font for font in _FONTS if font in installed), "sans-serif"],
+        "font.size": 11 * _POINT,
+        "text.parse_math": False,
+        "text.color": _PAINTS[INK],
+        "svg.fonttype": "none",
+        "svg.hashsalt": "nbtrain",
+    }
+
+
+def _draw_panel(figure: Figure, panel: Panel) -> None:
+    scene, chart = panel.scene, panel.scene.chart
+    page_width, page_height = figure.bbox.size
+
+    def write(x: float, y: float, text: str, size: float = 11, **style: Any) -> None:
+        figure.text(x / page_width, 1 - y / page_height, text, size=size * _POINT, va="center", **style)
+
+    def add_axes(left: float, width: float) -> Axes:
+        bottom = 1 - (panel.top + panel.height) / page_height
+        axes = figure.add_axes((left / page_width, bottom, width / page_width, panel.height / page_height))
+        axes.set_axis_off()  # ticks as plain texts draw several times faster
+        return axes
+
+    def visible(ticks: list[Tick], length: float) -> list[Tick]:
+        return [tick for tick in ticks if tick.room <= length]
+
+    left, bottom, middle = panel.left, panel.top + panel.height, panel.top + panel.height / 2
+    write(panel.margin, panel.top - 17, shortened(chart.title, panel.room * 0.85), 13, weight="bold")
+    if not chart.marks:
+        write(left + panel.width / 2, middle, textwrap.fill(scene.note, 50), 12, ha="center", color=_FAINT)
+        return
+    axes = add_axes(left, panel.width)
+    _draw_grid(axes, scene)
+    for order, shape in enumerate(scene.shapes, start=1):
+        _draw_shape(axes, shape, panel, order)
+    axes.set(xlim=(0, 1), ylim=(0, 1))
+
+    for tick in visible(scene.x_ticks, panel.width):
+        share = panel.width / len(scene.x_ticks) if len(chart.x.categories) else np.inf
+        label = shortened(tick.label, label_room(scene.x_ticks) if scene.upright else share)
+        turn = {"rotation": 90, "ha": "right", "rotation_mode": "anchor"} if scene.upright else {"ha": "center"}
+        write(left + tick.at * panel.width, bottom + (5 if scene.upright else 12), label, color=_FAINT, **turn)
+    for tick in visible(scene.y_ticks, panel.height):
+        label = shortened(tick.label, label_room(scene.y_ticks))
+        write(left - 6, bottom - tick.at * panel.height, label, ha="right", color=_FAINT)
+    if not chart.x.hidden:
+        label = shortened(chart.x.label, panel.width)
+        write(left + panel.width / 2, bottom + panel.below - 9, label, 12, ha="center")
+    if not chart.y.hidden:
+        label = shortened(chart.y.label, panel.height + 20)
+        write(left - panel.beside + 7, middle, label, 12, ha="center", rotation=90)
+    if bar := scene.color_bar:
+        right = left + panel.width + 10
+        ramp = shade(np.linspace(0, 1, 64)[:, None], bar.shades)
+        add_axes(right, 10).imshow(ramp, origin="lower", aspect="auto", interpolation="bilinear")
+        for tick in visible(bar.ticks, panel.height):
+            write(right + 14, bottom - tick.at * panel.height, tick.label, color=_FAINT)
+        label = shortened(bar.label, panel.height + 20)
+        write(right + label_room(bar.ticks) + 26, middle, label, 12, ha="center", rotation=90)
+
+    line = bottom + panel.below + 11
+    for keys in panel.key_lines:
+        figure.legend(
+            [_symbol(key) for key in keys],
+            [key.label for key in keys],
+            loc="center",
+            bbox_to_anchor=((panel.margin + panel.room / 2) / page_width, 1 - line / page_height),
+            ncols=len(keys),
+            frameon=False,
+            handlelength=1.5,
+            handletextpad=0.4,
+            columnspacing=1.1,
+        )
+        line += 16
+    for text in panel.note_lines:
+        write(panel.margin + panel.room / 2, line, text, ha="center", color=_FAINT)
+        line += 16
+
+
+def _draw_grid(axes: Axes, scene: Scene) -> None:
+    upright, level = scene.gridlines
+    axes.vlines(upright, 0, 1, color="#e8ebee", linewidth=_POINT, zorder=0)
+    axes.hlines(level, 0, 1, color="#e8ebee", linewidth=_POINT, zorder=0)
+    if not (scene.chart.x.hidden and scene.chart.y.hidden):
+        axes.plot([0, 0, 1], [1, 0, 0], color="#b6bdc4", linewidth=_POINT, clip_on=False, zorder=0)
+
+
+def _draw_shape(axes: Axes, shape: Shape, panel: Panel, order: int) -> None:
+    match shape:
+        case Stroke():
+            style = {"linewidth": shape.width * _POINT, "linestyle": _DASHES if shape.dashed else "-"}
+            axes.plot(shape.x, shape.y, color=_color(shape.paint), alpha=shape.opacity, zorder=order, **style)
+        case Dots():
+            dots = _dots(shape.marker, shape.paint, shape.size)
+            dots.set(data=(shape.x, shape.y), alpha=shape.opacity, zorder=order, clip_on=False)
+            axes.add_line(dots)
+        case Polygons():
+            outlines = list(np.stack([shape.x, shape.y], axis=-1))
+            axes.add_collection(PolyCollection(outlines, facecolors=shape.paints, linewidths=0, zorder=order))
+        case Picture():
+            extent = (shape.x[0], shape.x[1], shape.y[0], shape.y[1])
+            axes.imshow(
+                shape.rgba, origin="lower", extent=extent, aspect="auto", interpolation="bilinear", zorder=order
+            )
+        case Label() if shape.room[0] <= panel.width and shape.room[1] <= panel.height:
+            align, nudge = {"start": ("left", 4), "middle": ("center", 0), "end": ("right", -4)}[shape.align]
+            x = shape.x + nudge / panel.width
+            axes.text(x, shape.y, shape.text, color=_color(shape.paint), ha=align, va="center", zorder=1e6)
+
+
+def _dots(marker: str, paint: str, size: float) -> Line2D:
+    if marker == "ring":
+        return Line2D([], [], ls="", marker="o", ms=size * _POINT, mfc="none", mec=_color(paint), mew=1.1)
+    symbol, scale = _MARKERS[marker]
+    return Line2D([], [], ls="", marker=symbol, ms=size * scale * _POINT, color=_color(paint), mew=0)
+
+
+def _symbol(key: Key) -> Artist:
+    if key.symbol in ("block", "none"):
+        return Patch(facecolor=_color(key.paint), alpha=key.opacity, visible=key.symbol == "block")
+    if key.symbol in ("line", "dashes"):
+        dashes = (0, (2.5, 1.5)) if key.symbol == "dashes" else "-"
+        return Line2D([], [], color=_color(key.paint), alpha=key.opacity, linewidth=1.4, linestyle=dashes)
+    return _dots(key.symbol, key.paint, 8)
+
+
+def _color(paint: str) -> str:
+    return _PAINTS.get(paint, paint)

@@ -1,0 +1,94 @@
+"""Lines, bands, spans, rules and segments as shapes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nbtrain.arrays import Floats
+from nbtrain.charts.marks import Band, Line, Rule, Segments, Span
+from nbtrain.charts.palette import paint
+from nbtrain.charts.ruler import Ruler
+from nbtrain.charts.shapes import Dots, Polygons, Shape, Stroke
+from nbtrain.charts.thinning import thin_curve
+
+MOST_VERTICES = 1000
+MOST_SEGMENTS = 3000
+_WEIGHT_CLASSES = 5
+
+
+def line_shapes(line: Line, x: Ruler, y: Ruler) -> Iterator[Shape]:
+    """Draw a line, or a dot if it has only one point so far."""
+    across, up = x.place(line.x), y.place(line.y)
+    up[np.isnan(across)] = np.nan
+    first = int(np.argmax(np.isfinite(up))) if len(up) else 0
+    kept = first + thin_curve(across[first:], up[first:], MOST_VERTICES)
+    across, up = across[kept], up[kept]
+    drawn = np.isfinite(up)
+    if drawn.sum() == 1:
+        yield Dots(across[drawn], up[drawn], paint(line.color), 5, opacity=0.4 if line.faint else 1)
+        return
+    width = 1.2 if line.faint or _is_jagged(up) else 1.4 if line.dashed else 2
+    yield Stroke(across, up, paint(line.color), width, 0.45 if line.faint else 1, line.dashed)
+
+
+def band_shapes(band: Band, x: Ruler, y: Ruler) -> Iterator[Shape]:
+    """Draw a band as one outline, pinched shut across its gaps."""
+    across, low, high = np.broadcast_arrays(x.place(band.x), y.place(band.low), y.place(band.high))
+    known = np.isfinite(across + low + high)
+    edges = []
+    for edge in (low, high):
+        kept = thin_curve(across, np.where(known, edge, np.nan), MOST_VERTICES)
+        edges.append(kept[known[kept]])
+    # Both edges pass through the low corners on either side of each gap.
+    corners = np.flatnonzero(known & ~(np.append(known[1:], False) & np.append(False, known[:-1])))
+    under, over = (np.union1d(edge, corners[: 2 * MOST_VERTICES]) for edge in edges)
+    opens, closes = np.append(True, ~known[:-1])[over], np.append(~known[1:], True)[over]
+    used = np.column_stack([opens, np.ones_like(opens), closes]).ravel()
+    top_x = np.repeat(across[over], 3)[used]
+    top_y = np.column_stack([low[over], high[over], low[over]]).ravel()[used]
+    outline = np.append(across[under], top_x[::-1]), np.append(low[under], top_y[::-1])
+    if len(under):
+        yield Polygons(outline[0][None], outline[1][None], [paint(band.color) + "33"])
+
+
+def span_shapes(span: Span, x: Ruler) -> Iterator[Shape]:
+    """Draw stretches of the x axis."""
+    start, end = np.nan_to_num(x.place(span.start)), np.nan_to_num(x.place(span.end))
+    up = np.tile([0.0, 0, 1, 1], (len(start), 1))
+    yield Polygons(np.column_stack([start, end, end, start]), up, [paint(span.color) + "26"])
+
+
+def rule_shapes(rule: Rule, x: Ruler, y: Ruler) -> Iterator[Shape]:
+    """Draw lines across the whole plot."""
+    if rule.x is not None:
+        at = x.place(rule.x)
+        yield Stroke(_pairs(at, at), _pairs(0 * at, 0 * at + 1), paint(rule.color), 1.3, dashed=rule.dashed)
+    if rule.y is not None:
+        at = y.place(rule.y)
+        yield Stroke(_pairs(0 * at, 0 * at + 1), _pairs(at, at), paint(rule.color), 1.3, dashed=rule.dashed)
+
+
+def segment_shapes(segments: Segments, x: Ruler, y: Ruler) -> Iterator[Shape]:
+    """Draw segments: weighted ones in a few classes of width, the strongest on top."""
+    x0, x1, y0, y1 = x.place(segments.x0), x.place(segments.x1), y.place(segments.y0), y.place(segments.y1)
+    if segments.weights is None:
+        yield Stroke(_pairs(x0, x1), _pairs(y0, y1), paint(segments.color), 1.1, 0.9)
+        return
+    weights = np.nan_to_num(np.ravel(segments.weights).astype(float), posinf=0, neginf=0)
+    sizes = np.abs(weights) / (np.abs(weights).max(initial=0) or 1)
+    classes = np.minimum(sizes * _WEIGHT_CLASSES, _WEIGHT_CLASSES - 1).astype(int)
+    classes[np.argsort(-sizes)[MOST_SEGMENTS:]] = -1
+    for level in range(_WEIGHT_CLASSES):
+        for series, signed in enumerate((weights < 0, weights >= 0)):
+            its = signed & (classes == level)
+            across, up = _pairs(x0[its], x1[its]), _pairs(y0[its], y1[its])
+            yield Stroke(across, up, paint(series), 0.6 + 0.8 * level, 0.35 + 0.14 * level)
+
+
+def _pairs(starts: Floats, ends: Floats) -> Floats:
+    return np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
+
+
+def _is_jagged(up: Floats) -> bool:
+    """Tell whether a line climbs and falls so much that a thick one would blot itself out."""
+    return bool(np.nansum(np.abs(np.diff(up))) > 12)
