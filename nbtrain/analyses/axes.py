@@ -1,0 +1,51 @@
+"""Axes that several analyses share, and limits that hold still from one frame of training to the next."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbtrain.charts import Axis
+from nbtrain.data.columns import dates
+from nbtrain.training.snapshot import Snapshot
+
+_STEPS = 1, 1.5, 2, 3, 5, 7, 10
+
+
+def round_up(value: float) -> float:
+    """Return the next of 1, 1.5, 2, 3, 5 and 7 times a power of ten, from a positive value up."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next((step * power for step in _STEPS if step * power >= value), 10 * power)
+
+
+def round_down(value: float) -> float:
+    """Return the next such number, from a positive value down."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next((step * power for step in reversed(_STEPS) if step * power <= value), power)
+
+
+def widened(low: float, high: float, least: float, most: float) -> tuple[float, float]:
+    """Return a fixed range with a margin, which doubles until the range holds `least` and `most` as well."""
+    step = ((high - low) or abs(high) or 1) / 20
+
+    def margin(excess: float) -> float:
+        return float(step * 2.0 ** math.ceil(math.log2(min(max(excess / step * 1.1, 1), 1e30))))
+
+    return low - margin(low - least), high + margin(most - high)
+
+
+def row_axis(snapshot: Snapshot) -> tuple[NDArray[Any], Axis]:
+    """Return each row's place along an axis: its time where it has one, and otherwise its position."""
+    table, timeline = snapshot.data.table, snapshot.data.timeline
+    if timeline:
+        times = timeline.clock.times(table)
+    else:
+        times = dates(table.index.to_series()) if table.index.dtype.kind not in "iuf" else None
+    if times is None or times.dtype.kind == "m" or not (timeline or times.is_monotonic_increasing):
+        return np.arange(len(table)), Axis("row", integers=True)
+    if timeline and timeline.clock.groups and not times.is_unique:  # experiments would lie on top of each other
+        return np.argsort(timeline.clock.order(table).rows), Axis("step", integers=True)
+    if times.dtype.kind == "M":
+        return times.dt.tz_localize(None).to_numpy(), Axis(str(times.name or "date"), dates=True)
+    return times.to_numpy(float), Axis(str(times.name))

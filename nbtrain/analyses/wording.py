@@ -1,0 +1,38 @@
+"""Pieces of readings."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from nbtrain.charts.tables import cell_text
+from nbtrain.training.snapshot import Snapshot
+
+
+def sentences(*parts: str) -> str:
+    """Join the sentences that are not empty."""
+    return " ".join(filter(None, parts))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def joined(items: Iterable[str], most: int = 4) -> str:
+    """Write "a, b and c", cutting a long list short."""
+    words = list(items)
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def rows_of(split: str, count: int | None = None) -> str:
+    """Write "training rows" or, with a count, "155 test rows". All parts together are just "rows"."""
+    noun = {"all": "row", "train": "training row"}.get(split, f"{split} row")
+    return f"{noun}s" if count is None else counted(count, noun)
+
+
+def row_name(snapshot: Snapshot, row: int) -> str:
+    """Name a row as the user's table does."""
+    label = snapshot.data.table.index[row]
+    return f"row {label if pd.api.types.is_integer(label) else cell_text(label)}"
