@@ -1,0 +1,151 @@
+"""How much each hidden node contributes."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.analyses.analysis import analysis
+from nbtrain.analyses.members import Which, member_shown
+from nbtrain.analyses.region import region_of
+from nbtrain.analyses.result import Action, Result
+from nbtrain.arrays import Floats, Mask
+from nbtrain.charts import Axis, Bars, Chart, Rule, percent
+from nbtrain.data.splitting import TRAIN
+from nbtrain.networks.multilayer import Multilayer
+from nbtrain.predictor.steps import Activation, Affine, walk
+from nbtrain.training.snapshot import Snapshot
+
+_WORK = 2e6  # activations
+_FEWEST_ROWS = 500
+_IDLE = 0.2  # of an even share
+_STRONG = 0.4
+_SATURATED = 0.1  # of a node's signal that varies
+_COPY = 0.9999  # correlation
+_SPARE = 0.25  # of a layer's nodes
+_NEARLY_PERFECT = 0.99
+
+
+class _Layer(NamedTuple):
+    shares: Floats
+    centred: Floats
+    saturated: Mask
+    copies: Mask
+
+    @property
+    def weak(self) -> Mask:
+        return self.copies | ~(self.centred >= _IDLE * 100 / len(self.shares))
+
+
+@analysis("Node analyzer", "Network", 1, "layers")
+def nodes(snapshot: Snapshot, *, member: Which = 1) -> Result:
+    """Show each hidden node's share of the signal that its layer sends on.
+
+    A node's signal is the sum, over training rows and outgoing weights, of the size of weight times activation. With
+    the activation's mean removed, a saturated node, which sends the same signal for every row, drops to nothing.
+    Many weak nodes mean that the layer is too large. If all are strong, more might help.
+
+    Parameters
+    ----------
+    member : int
+        Which network, from 1, where the run has several.
+
+    Returns
+    -------
+    Result
+        The table is indexed by layer and node, from 1, with the columns ``share`` and ``centred_share`` (percent),
+        ``saturated`` and ``weak``. The values are ``verdicts`` ("too_large", "too_small", "about_right" or "silent",
+        one a layer), ``weak`` (a count for each layer) and ``hidden`` (the sizes without the weak nodes).
+    """
+    shown, network, opening, controls = member_shown(snapshot, member)
+    region, hidden = region_of(snapshot), network.sizes[1:-1]
+    rows = region.rows[shown.parts[region.rows] == TRAIN]
+    sample = rows[: max(int(_WORK / sum(network.sizes)), _FEWEST_ROWS)]
+    layers = _layers(network, shown.weights, walk(snapshot.problem.preparation, region.values[sample]))
+    table = pd.DataFrame(
+        [
+            (number, node, *cells)
+            for number, layer in enumerate(layers, 1)
+            for node, cells in enumerate(zip(layer.shares, layer.centred, layer.saturated, layer.weak, strict=True), 1)
+        ],
+        columns=["layer", "node", "share", "centred_share", "saturated", "weak"],
+    ).set_index(["layer", "node"])
+    if not layers:
+        reading = f"{opening}This model has no hidden layer, so there are no nodes to weigh."
+        empty = Chart("Hidden nodes", [], note=reading, width=2)
+        return Result(table, {"verdicts": [], "weak": [], "hidden": ()}, reading, [empty], controls)
+    scores = snapshot.problem.score(snapshot.outputs_at(sample), sample)
+    fits = scores.get("r2", scores.get("accuracy", 0)) >= _NEARLY_PERFECT
+    verdicts = [_verdict(layer, fits) for layer in layers]
+    smaller = tuple(
+        max(int((~layer.weak).sum()), 1) if verdict == "too_large" else size
+        for layer, verdict, size in zip(layers, verdicts, hidden, strict=True)
+    )
+    names = ["the hidden layer"] if len(layers) == 1 else [f"hidden layer {n + 1}" for n in range(len(layers))]
+    reading = opening + " ".join(map(_sentence, names, layers, verdicts))
+    if shown.kept.epoch == 0:
+        reading = f"{opening}These are the random initial weights, so the shares say nothing yet of the size needed."
+    if len(sample) < len(rows):
+        reading += f" From a sample of {len(sample):,} of {len(rows):,} training rows."
+    actions = []
+    if smaller != hidden and shown.kept.epoch:
+        label = f"Retrain with {'-'.join(map(str, smaller))} node{'s' * (smaller != (1,))}"
+        actions.append(Action(label, "retrain", {"hidden": smaller}, "Train anew without the weak nodes."))
+    values = {"verdicts": verdicts, "weak": [int(layer.weak.sum()) for layer in layers], "hidden": smaller}
+    return Result(table, values, reading, list(map(_chart, names, layers)), controls, actions)
+
+
+def _layers(network: Multilayer, weights: Floats, signal: Floats) -> list[_Layer]:
+    matrices, layers = network.layers(weights.astype(float)), []
+    for incoming, outgoing, transfer in zip(matrices, matrices[1:], network.transfers, strict=False):
+        signal = Activation(transfer)(Affine(incoming.links, incoming.whole[-1])(signal))
+        varying, reach = signal - signal.mean(axis=0), np.abs(outgoing.links).sum(axis=1)
+        sent, centred = reach * np.abs(signal).sum(axis=0), reach * np.abs(varying).sum(axis=0)
+        centred[centred < 1e-12 * len(signal)] = 0
+        order = np.argsort(-centred, kind="stable")
+        alike = np.abs(np.atleast_2d(np.corrcoef(varying[:_FEWEST_ROWS, order].T))) > _COPY
+        copies = np.triu(alike, 1).any(axis=0)[np.argsort(order)]  # of a stronger node
+        layers.append(
+            _Layer(100 * sent / sent.sum(), 100 * centred / centred.sum(), centred < _SATURATED * sent, copies)
+        )
+    return layers
+
+
+def _verdict(layer: _Layer, fits: bool) -> str:
+    if np.isnan(layer.centred).any():
+        return "silent"
+    if layer.weak.mean() >= _SPARE:
+        return "too_large"
+    strong = layer.centred.min() >= _STRONG * 100 / len(layer.shares) and not layer.weak.any()
+    return "too_small" if strong and not fits else "about_right"
+
+
+def _sentence(name: str, layer: _Layer, verdict: str) -> str:
+    size, weak, copies = len(layer.shares), int(layer.weak.sum()), int(layer.copies.sum())
+    if verdict == "silent":
+        return f"No node of {name} sends on a signal that varies from row to row."
+    if size == 1:
+        sentence = f"The one node of {name} carries all its signal"
+    elif not weak:
+        ends = " to ".join(percent(share / 100) for share in (layer.centred.min(), layer.centred.max()))
+        sentence = f"All {size} nodes of {name} are in use, each with {ends} of the varying signal"
+    else:
+        share, idle = percent(layer.centred[layer.weak & ~layer.copies].sum() / 100), weak - copies
+        ways = [f"{idle} send{'s' * (idle == 1)} only {share} of the varying signal"] * bool(idle)
+        ways += [f"{copies} repeat{'s' * (copies == 1)} a stronger node"] * bool(copies)
+        sentence = f"Of the {size} nodes of {name}, {' and '.join(ways)}"
+    endings = {
+        "too_large": f"It looks too large, and {max(size - weak, 1)} may do.",
+        "too_small": "It may be too small; the diagnosis tests whether more nodes help.",
+        "about_right": "Its size looks about right.",
+    }
+    stuck = int(layer.saturated.sum())
+    return f"{sentence}. " + f"{stuck} {'is' if stuck == 1 else 'are'} saturated. " * bool(stuck) + endings[verdict]
+
+
+def _chart(name: str, layer: _Layer) -> Chart:
+    places = np.arange(1, len(layer.shares) + 1)
+    marks = [Bars(places, layer.shares, 0, "signal"), Bars(places, layer.centred, 1, "with its mean removed")]
+    even = Rule(y=100 / len(places), label="an even share")
+    title = f"Share of the signal from {name}"
+    return Chart(title, [*marks, even], Axis("node", integers=True), Axis("share (%)"), width=2)
