@@ -4,6 +4,7 @@ from nbtrain.errors import NbtrainError
 
 MOST_CELLS = 500_000_000  # 4 GB as float64
 MOST_COLUMNS = 20_000
+MOST_BYTES = 8_000_000_000  # in a file
 MOST_CATEGORIES = 2_000  # in one input column
 MOST_CLASSES = 1_000
 MOST_WEIGHTS = 10_000_000

@@ -56,7 +56,7 @@ EXAMPLES: dict[str, Example] = {
     ),
     "peaks": Example(
         "Peaks surface",
-        "Fit a smooth surface of hills and hollows from 1,500 noise-free points, and watch its contours form.",
+        "Fit a smooth surface of hills and hollows from 1,500 exact points, and watch its contours form.",
         _SIMULATED,
         {"target": "z"},
         simulations.peaks,
@@ -114,7 +114,7 @@ EXAMPLES: dict[str, Example] = {
     ),
     "penguin_map": Example(
         "Map of penguins",
-        "Spread 344 penguins over a self-organising map by four measurements, and see where the species land.",
+        "Spread 344 penguins over a self-organising map by their size, and see where the species land.",
         _PENGUINS,
         {"problem": "clustering", "grid": (8, 10), "topology": "hexagonal", "label": "species"},
         lambda: example("penguins")[[*_MEASUREMENTS, "species"]],

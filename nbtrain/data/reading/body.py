@@ -1,0 +1,53 @@
+"""A table as it leaves a text file or a workbook, and the last steps that both share."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import pandas as pd
+
+from nbtrain.data.reading.columns import convert
+from nbtrain.data.reading.job import Job, count
+from nbtrain.data.reading.trimming import is_blank
+from nbtrain.errors import NbtrainError, listing, unknown
+
+
+@dataclass(frozen=True)
+class Body:
+    """The rows of data. Columns are numbered from 0, and hold numbers or else cells as they were written."""
+
+    rows: pd.DataFrame
+    names: list[str]
+    decimal: str | None  # the mark that the file as a whole uses, where it shows one
+
+
+def finish(body: Body, job: Job) -> pd.DataFrame:
+    """Name the columns and give each its type."""
+    if body.rows.empty:
+        raise NbtrainError(
+            "The file has column names but no rows of data. If its only row is data, use header=False."
+        )
+    given = dict(enumerate(body.names))
+    kept = [at for at in range(body.rows.shape[1]) if given.get(at) or not is_blank(body.rows[at]).all()]
+    if empty := body.rows.shape[1] - len(kept):
+        job.notes.append(f"Left out {count(empty, 'empty column')}.")
+    names = [given.get(at) or f"column_{place}" for place, at in enumerate(kept, start=1)]
+    check_names(names)
+    for name in job.text:
+        if name not in names:
+            raise unknown("column", name, names)
+
+    rows = body.rows.reset_index(drop=True)
+    columns = {name: convert(name, rows[at], body.decimal, job) for name, at in zip(names, kept, strict=True)}
+    gaps = {name: missing for name, column in columns.items() if (missing := int(column.isna().sum()))}
+    if gaps:
+        job.notes.append(f"Found {count(sum(gaps.values()), 'missing value')}, in {listing(gaps, 4)}.")
+    return pd.DataFrame(columns)
+
+
+def check_names(names: list[str]) -> None:
+    """Refuse a table in which two columns have one name."""
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise NbtrainError(
+            f"More than one column is named {listing(repeated)}. Give each column its own name in the file "
+            "or, if the first row is data, use header=False."
+        )

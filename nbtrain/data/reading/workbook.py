@@ -1,0 +1,89 @@
+"""Read one sheet of an Excel or OpenDocument workbook."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from nbtrain.data.limits import check_size
+from nbtrain.data.reading.body import Body
+from nbtrain.data.reading.cells import number
+from nbtrain.data.reading.encoding import FORMATS
+from nbtrain.data.reading.job import Job
+from nbtrain.data.reading.layout import SAMPLE_ROWS, find_layout
+from nbtrain.data.reading.numbers import decimal_marks
+from nbtrain.data.reading.trimming import trim, whole_numbers
+from nbtrain.errors import NbtrainError, listing, unknown
+
+
+def read_workbook(data: bytes, job: Job) -> tuple[Body, str, tuple[str, ...]]:
+    """Return a sheet's table, its name, and the names of all the sheets that are not empty."""
+    try:
+        rows, name, names = _load(data, job.sheet)
+    except PasswordError as error:
+        raise NbtrainError("The workbook has a password. Save a copy without one.") from error
+    except CalamineError as error:
+        raise NbtrainError(
+            f"The file is a damaged workbook or another kind of archive ({error}). {FORMATS}"
+        ) from error
+    others = [other for other in names if other != name]
+    job.notes.append(f'Read sheet "{name}".' + f" The workbook also has {listing(others)}." * bool(others))
+
+    rows = rows[job.skip or 0 :]
+    top = rows[:SAMPLE_ROWS]
+    layout = find_layout([[str(_cell(cell)).strip() for cell in row] for row in top], job)
+    columns = {at: _column(cells) for at, cells in enumerate(zip(*rows[layout.start :], strict=True))}
+    # Only numbers stored as text have a decimal mark.
+    marks = decimal_marks(number(cell.strip()) for row in top for cell in row if isinstance(cell, str))
+    table = trim(pd.DataFrame(columns), layout, job)
+    return (
+        Body(table.apply(whole_numbers), layout.names, job.decimal or next(iter(marks), None)),
+        name,
+        names,
+    )
+
+
+def _load(data: bytes, wanted: str | int | None) -> tuple[Sequence[Sequence[object]], str, tuple[str, ...]]:
+    # The keyword that would silence this notice about merged cells is unknown to older versions.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        sheets = {each.name: book.get_sheet_by_name(each.name) for each in listed}
+    filled = tuple(name for name, sheet in sheets.items() if sheet.height)
+    if not filled:
+        raise NbtrainError("Every sheet of the workbook is empty.")
+    if wanted is None:
+        hidden = {each.name for each in listed if each.visible != SheetVisibleEnum.Visible}
+        # A cover sheet of notes has one column or one row.
+        name = min(
+            filled, key=lambda name: (name in hidden, min(sheets[name].height, sheets[name].width) < 2)
+        )
+    elif isinstance(wanted, str) and wanted in sheets:
+        name = wanted
+    elif str(wanted).isdecimal() and int(wanted) < len(sheets):
+        name = list(sheets)[int(wanted)]
+    else:
+        raise unknown("sheet", wanted, sheets)
+    if name not in filled:
+        raise NbtrainError(f'Sheet "{name}" is empty. Choose {listing(filled)} with sheet=.')
+    check_size(sheets[name].height, sheets[name].width)
+    above, _ = sheets[name].start or (0, 0)
+    # Empty rows above the table are put back, so that rows have the numbers that the user sees.
+    blank: list[Sequence[object]] = [[""] * sheets[name].width]
+    return [*blank * above, *sheets[name].to_python()], name, filled
+
+
+def _cell(cell: object) -> str | float:
+    """Keep numbers as numbers, and write all else as a text file would have it."""
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
+    return cell if type(cell) is int else str(cell)
+
+
+def _column(cells: Sequence[object]) -> pd.Series:
+    if all(type(cell) in (int, float) or cell == "" for cell in cells):
+        return pd.Series([np.nan if cell == "" else cell for cell in cells], dtype=float)
+    return pd.Series([_cell(cell) for cell in cells], dtype=object)
