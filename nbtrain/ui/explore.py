@@ -1,0 +1,91 @@
+"""One analysis of a run, as a widget of its own."""
+
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from nbtrain.analyses import find
+from nbtrain.analyses.result import Action
+from nbtrain.arrays import Integers
+from nbtrain.charts import table_html
+from nbtrain.errors import NbtrainError
+from nbtrain.run import Run
+from nbtrain.ui.closing import close_all
+from nbtrain.ui.style import html, stylesheet, text
+from nbtrain.ui.view import View
+
+
+class Explorer(widgets.Box):  # type: ignore[misc]
+    """The widget that `explore` returns.
+
+    Attributes
+    ----------
+    view : View
+        The analysis, with its current ``options`` and ``result``.
+    rows : DataFrame
+        The rows that were last picked in a figure.
+    """
+
+    def __init__(self, run: Run, name: str, options: dict[str, Any]) -> None:
+        self._table = run.snapshot.data.table
+        self.rows = self._table.iloc[:0]
+        self.view = View(find(name), options, on_rows=self._show_rows, on_action=self._show_call)
+        try:
+            self.view.show_now(run.snapshot)
+        except BaseException:
+            self.view.close()
+            raise
+        self._detail = html("nbtrain-scroll")
+        super().__init__([stylesheet(), self.view.widget, self._detail], _dom_classes=("nbtrain", "nbtrain-explorer"))
+
+    def close(self) -> None:
+        """Close this widget and all that it holds."""
+        if self.comm is not None:
+            super().close()
+            self.view.close()
+            close_all(self.children, self.layout)
+
+    def _repr_mimebundle_(self, **keywords: Any) -> dict[str, Any]:
+        """Add the static picture, which shows where widgets cannot."""
+        still = self.view.result._repr_mimebundle_() if self.view.result else {}
+        return {**super()._repr_mimebundle_(**keywords), **still}
+
+    def _show_rows(self, positions: Integers) -> None:
+        self.rows = self._table.iloc[np.sort(positions)]
+        self._detail.value = (
+            table_html(
+                self.rows.rename_axis(self.rows.index.name or "row") if self.rows.index.nlevels == 1 else self.rows
+            )
+            if len(positions)
+            else ""
+        )
+
+    def _show_call(self, action: Action) -> None:
+        keywords = ", ".join(f"{name}={value!r}" for name, value in action.keywords.items())
+        call = text(f"run.{action.method}({keywords})")
+        self._detail.value = f"A run never changes. This makes the new one: <code>{call}</code>"
+
+
+def explore(run: Run, name: str, **options: Any) -> Explorer:
+    """Show one analysis of a run as an interactive widget.
+
+    Parameters
+    ----------
+    run : Run
+        A trained model.
+    name : str
+        One of the names in ``run.analyses``, such as ``"roc"`` or ``"contours"``.
+    **options
+        The analysis's options to start with.
+
+    Returns
+    -------
+    Explorer
+        A widget. Where widgets cannot show, it draws the static picture.
+    """
+    if not isinstance(run, Run):
+        raise NbtrainError(
+            f"explore needs a Run, not a {type(run).__name__}. Pass what nt.train returns, or bench.run."
+        )
+    return Explorer(run, name, options)

@@ -1,0 +1,87 @@
+"""One live figure, and a grid of them."""
+
+from collections.abc import Callable, Sequence
+
+import ipywidgets as widgets
+
+from nbtrain.charts import Chart
+from nbtrain.charts.pointing import responds
+from nbtrain.charts.scene import Scene, compose
+from nbtrain.ui.closing import close_all
+from nbtrain.ui.figure.frame import frame_columns, frame_html
+from nbtrain.ui.figure.plot import Plot
+from nbtrain.ui.figure.pointer import Pointer, Touch
+from nbtrain.ui.style import box
+
+OnTouch = Callable[[Touch], None]
+
+
+class Figure:
+    """A figure that takes the width it is given. It belongs inside a widget of the class ``nbtrain``.
+
+    Parameters
+    ----------
+    on_touch : callable, optional
+        Called with a `Touch` when the user presses on the plot, and again as they drag.
+    always : bool
+        Whether to report touches on any chart, and not only on one whose marks carry rows or set options.
+    """
+
+    def __init__(self, on_touch: OnTouch | None = None, *, always: bool = False) -> None:
+        self.scene: Scene | None = None
+        self._on_touch, self._always = on_touch, always
+        self._plot, self._frame = Plot(), widgets.HTML()
+        self._pointer: Pointer | None = None
+        self.widget = box("nbtrain-figure", self._frame, self._plot.widget)
+
+    def draw(self, chart: Chart | Scene) -> None:
+        """Show a chart, or one that has been laid out already."""
+        self.scene = scene = compose(chart) if isinstance(chart, Chart) else chart
+        self.widget.layout.grid_template_columns = frame_columns(scene)
+        self._frame.value = frame_html(scene)
+        self._plot.draw(scene)
+        if self._on_touch and not self._pointer and (self._always or responds(scene.chart)):
+            self._pointer = Pointer(self._plot.scales, self._touched)
+            self._plot.widget.interaction = self._pointer.brush
+
+    def close(self) -> None:
+        """Close the figure's widgets."""
+        close_all(self.widget)
+
+    def _touched(self, x: float, y: float, dragged: bool) -> None:
+        if self._on_touch and self.scene:
+            self._on_touch(Touch(self.scene, x, y, dragged))
+
+
+class Figures:
+    """As many figures as there are charts, in rows that wrap. `on_touch` is as for `Figure`."""
+
+    def __init__(self, on_touch: OnTouch | None = None) -> None:
+        self.figures: list[Figure] = []
+        self._on_touch = on_touch
+        self.widget = box("nbtrain-figures")
+
+    def draw(self, charts: Sequence[Chart | Scene]) -> None:
+        """Show these charts in place of the last ones."""
+        scenes = [compose(chart) if isinstance(chart, Chart) else chart for chart in charts]
+        spare = self.figures[len(scenes) :]
+        self.figures = self.figures[: len(scenes)] + [Figure(self._on_touch) for _ in scenes[len(self.figures) :]]
+        for figure, scene in zip(self.figures, scenes, strict=True):
+            _size(figure.widget.layout, scene.chart.width, [each.chart.width for each in scenes])
+            figure.draw(scene)
+        self.widget.children = [figure.widget for figure in self.figures]
+        close_all(*(figure.widget for figure in spare))
+
+    def close(self) -> None:
+        """Close the figures' widgets."""
+        close_all(self.widget)
+
+
+def _size(layout: widgets.Layout, width: float, widths: list[float]) -> None:
+    """Share a row out by the charts' widths. Three usual charts get one row, where there is room."""
+    share = 1 / 3 if width == 1 and widths.count(1) == 3 else min(width, 2) / 2
+    small = width < 1 and len(widths) > 1
+    with layout.hold_sync():
+        layout.flex = f"1 1 calc({share:.1%} - 18px)"
+        layout.min_width = f"min(100%, {150 if small else 270}px)"
+        layout.max_width = "100%" if width > 1 else "max(calc(33.3% - 12px), 230px)" if small else "max(50%, 95vh)"

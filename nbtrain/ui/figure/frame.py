@@ -1,0 +1,100 @@
+"""All that is written in and around a plot, as HTML.
+
+The browser lays this out, so it suits any width and theme: labels that would collide give way, long ones end in
+an ellipsis, and the legend wraps under the plot. It also changes in one piece, where bqplot's axes take many steps.
+"""
+
+from collections.abc import Iterable
+from html import escape
+
+import numpy as np
+
+from nbtrain.charts.palette import shade
+from nbtrain.charts.ruler import Tick
+from nbtrain.charts.scene import Scene, label_room
+from nbtrain.charts.shapes import Dots, Label
+from nbtrain.ui.style import css_color, text
+
+_LEAST_TICK_ROOM = 27  # so that the plot keeps its place as its numbers change
+
+
+def frame_columns(scene: Scene) -> str:
+    """Give the columns of the grid that holds the frame and the plot."""
+    if scene.chart.equal:
+        return f"minmax(0, 1fr) auto minmax(0, {_height(scene.height * scene.aspect)}) auto minmax(0, 1fr)"
+    return f"0 auto minmax(0, 1fr) auto {0 if scene.color_bar or scene.chart.x.hidden else 10}px"
+
+
+def frame_html(scene: Scene) -> str:
+    """Write the title, grid, axes, texts, colour bar, legend and note."""
+    chart = scene.chart
+    title = _named("title", chart.title)
+    if not chart.marks:
+        return title + _div("empty", text(scene.note))
+    parts = [title, _plot(scene), _div("labels", "".join(_labels(scene)))]
+    if not chart.x.hidden:
+        parts += [_x_ticks(scene), _named("x-label", chart.x.label)]
+    if not chart.y.hidden:
+        parts.append(_div("y", _named("upward", chart.y.label) + _stacked_ticks(scene.y_ticks)))
+    if bar := scene.color_bar:
+        stops = ",".join(f"#{bytes(rgba).hex()}" for rgba in shade(np.linspace(0, 1, 5), bar.shades))
+        ramp = f'<i style="background:linear-gradient(0deg,{stops})"></i>'
+        parts.append(_div("bar", ramp + _stacked_ticks(bar.ticks) + _named("upward", bar.label)))
+    keys = "".join(
+        f'<span><i class="nbtrain-{key.symbol}" style="color:{css_color(key.paint)};opacity:{key.opacity}"></i>'
+        f"{text(key.label)}</span>"
+        for key in scene.legend
+    )
+    return "".join([*parts, keys and _div("legend", keys), scene.note and _div("note", text(scene.note))])
+
+
+def _plot(scene: Scene) -> str:
+    upright, level = scene.gridlines
+    lines = [f'<i style="left:{at:.2%};width:1px;height:100%"></i>' for at in upright]
+    lines += [f'<i style="bottom:{at:.2%};height:1px;width:100%"></i>' for at in level]
+    size = f"width:100%;aspect-ratio:{scene.aspect:.3f}" if scene.chart.equal else f"height:{_height(scene.height)}"
+    ruled = "" if scene.chart.x.hidden and scene.chart.y.hidden else " nbtrain-ruled"
+    return _div(f"plot{ruled}", "".join(lines), size)
+
+
+def _labels(scene: Scene) -> Iterable[str]:
+    for shape in scene.shapes:
+        if isinstance(shape, Label):
+            width, height = shape.room
+            style = f"left:{shape.x:.2%};bottom:{shape.y:.2%};color:{css_color(shape.paint)}"
+            room = f"--w:{width:.0f}px;--h:{height:.0f}px"
+            yield f'<span class="nbtrain-{shape.align}" style="{style};{room}">{text(shape.text)}</span>'
+        elif isinstance(shape, Dots) and shape.marker == "ring":
+            style = f"width:{shape.size}px;height:{shape.size}px;color:{css_color(shape.paint)}"
+            for x, y in zip(shape.x, shape.y, strict=True):
+                yield f'<i style="left:{x:.2%};bottom:{y:.2%};{style}"></i>'
+
+
+def _x_ticks(scene: Scene) -> str:
+    ticks = scene.x_ticks
+    share = f";max-width:{0.98 / len(ticks):.1%}" if len(scene.chart.x.categories) and not scene.upright else ""
+    spans = "".join(_tick(tick, f"left:{tick.at:.2%};--w:{tick.room:.0f}px{share}") for tick in ticks)
+    if scene.upright:
+        return _div("ticks nbtrain-x nbtrain-upright", spans, f"height:{label_room(ticks) + 8:.0f}px")
+    return _div("ticks nbtrain-x", spans, "height:20px")
+
+
+def _stacked_ticks(ticks: list[Tick]) -> str:
+    spans = "".join(_tick(tick, f"bottom:{tick.at:.2%};--h:{tick.room:.0f}px") for tick in ticks)
+    return _div("ticks", spans, f"width:{max(label_room(ticks), _LEAST_TICK_ROOM) + 9:.0f}px")
+
+
+def _tick(tick: Tick, style: str) -> str:
+    return f'<span style="{style}" title="{escape(tick.label)}">{text(tick.label)}</span>'
+
+
+def _named(css_class: str, name: str) -> str:
+    return f'<div class="nbtrain-{css_class}" title="{escape(str(name))}">{text(name)}</div>' if name != "" else ""
+
+
+def _div(css_class: str, content: str, style: str = "") -> str:
+    return f'<div class="nbtrain-{css_class}" style="{style}">{content}</div>'
+
+
+def _height(multiple: float) -> str:
+    return f"calc({multiple:.3f} * var(--nbtrain-plot-height))"

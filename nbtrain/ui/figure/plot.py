@@ -1,0 +1,115 @@
+"""The shapes of a scene as bqplot marks, made once and then changed.
+
+The scales stay at 0 to 1 for good, and a scene holds only floats near that range or NaN, so none of the values
+that bqplot draws wrongly can reach it. Everything but a picture is a `Lines` mark, which is one SVG path: many
+times faster than a `Scatter` or `Bars`, with their element for each point.
+"""
+
+import base64
+import io
+from typing import Any
+
+import bqplot
+import ipywidgets as widgets
+import numpy as np
+from PIL import Image
+
+from nbtrain.arrays import Floats
+from nbtrain.charts.scene import HEIGHT, Scene
+from nbtrain.charts.shapes import Dots, Picture, Polygons, Stroke
+from nbtrain.ui.closing import close_all
+from nbtrain.ui.style import css_color
+
+# A marker is a thick stroke around a speck of its shape; a circle is the round cap of a lone point.
+# Each has the corners of its outline, and the thickness that gives it the weight of a circle.
+_SPECKS = {
+    "circle": ([(0, 0)], 1.0),
+    "square": ([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)], 0.8),
+    "diamond": ([(0, -1), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 0)], 0.8),
+    "triangle": ([(-1.2, -0.7), (1.2, -0.7), (0, 1.4), (-1.2, -0.7), (1.2, -0.7)], 0.62),
+}
+_SPECK_SIZE = 0.2 / HEIGHT
+_NOTHING = np.empty(0, np.float32)
+
+
+class Plot:
+    """A bqplot figure with no margins, axes or legend."""
+
+    def __init__(self) -> None:
+        self.scales = {name: bqplot.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
+        self._lines: list[bqplot.Lines] = []
+        self._image: bqplot.Image | None = None
+        self._files: list[widgets.Image] = []
+        self.widget = bqplot.Figure(
+            scale_x=self.scales["x"],
+            scale_y=self.scales["y"],
+            fig_margin=dict.fromkeys(("top", "bottom", "left", "right"), 0),
+            padding_y=0,
+            display_toolbar=False,
+        )
+        self.widget.observe(lambda _: close_all(self._files), "comm")
+
+    def draw(self, scene: Scene) -> None:
+        """Show a scene's shapes, sending only what differs from the last."""
+        self._draw_picture(next((shape for shape in scene.shapes if isinstance(shape, Picture)), None))
+        wanted = [
+            _line_traits(shape, scene)
+            for shape in scene.shapes
+            if isinstance(shape, Stroke | Polygons) or (isinstance(shape, Dots) and shape.marker != "ring")
+        ]
+        for index, mark in enumerate(self._lines):
+            _update(mark, wanted[index] if index < len(wanted) else {"x": _NOTHING, "y": _NOTHING})
+        for traits in wanted[len(self._lines) :]:
+            self._lines.append(bqplot.Lines(scales=self.scales, enable_hover=False, **traits))
+        self.widget.marks = [*([self._image] if self._image else []), *self._lines]
+
+    def _draw_picture(self, picture: Picture | None) -> None:
+        if picture is None:
+            if self._image:
+                self._image.visible = False
+            return
+        file = io.BytesIO()
+        Image.fromarray(picture.rgba[::-1]).save(file, "png", compress_level=1)
+        address = b"data:image/png;base64," + base64.b64encode(file.getvalue())
+        if not self._image:
+            self._files = [widgets.Image(value=address, format="url") for _ in range(2)]
+            self._image = bqplot.Image(
+                image=self._files[0], scales=self.scales, pixelated=False, x=picture.x, y=picture.y
+            )
+        elif address != self._files[0].value:
+            self._files.reverse()  # the mark notices another widget, but not another value
+            self._files[0].value = address
+        _update(self._image, {"image": self._files[0], "x": picture.x, "y": picture.y, "visible": True})
+
+
+def _line_traits(shape: Stroke | Dots | Polygons, scene: Scene) -> dict[str, Any]:
+    x, y = shape.x, shape.y
+    traits: dict[str, Any] = {"line_style": "solid", "fill": "none", "apply_clip": True}
+    match shape:
+        case Stroke():
+            traits |= {"stroke_width": shape.width, "line_style": "dashed" if shape.dashed else "solid"}
+        case Dots():
+            corners, weight = _SPECKS[shape.marker]
+            across, up = np.transpose(corners) * _SPECK_SIZE / scene.height
+            x, y = _joined(x[:, None] + across / scene.aspect), _joined(y[:, None] + up)
+            traits |= {"stroke_width": shape.size * weight, "apply_clip": False}
+        case Polygons():
+            if len(shape.paints) <= 1 or not len(x):
+                x, y = _joined(x), _joined(y)
+            traits |= {"stroke_width": 0, "fill": "inside", "colors": list(shape.paints) or ["black"], "opacities": [1]}
+    if not isinstance(shape, Polygons):
+        traits |= {"colors": [css_color(shape.paint)], "opacities": [shape.opacity]}
+    gaps = np.isnan(x)  # bqplot breaks a line at a missing y only
+    x, y = np.where(gaps, 0, x), np.where(gaps, np.nan, y)
+    return {"x": x.astype(np.float32), "y": y.astype(np.float32), **traits}
+
+
+def _joined(outlines: Floats) -> Floats:
+    return np.column_stack([outlines, np.full(len(outlines), np.nan)]).ravel()
+
+
+def _update(mark: bqplot.Mark, traits: dict[str, Any]) -> None:
+    with mark.hold_sync():
+        for name, value in traits.items():
+            if not (isinstance(value, np.ndarray) and np.array_equal(getattr(mark, name), value, equal_nan=True)):
+                setattr(mark, name, value)

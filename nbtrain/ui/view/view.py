@@ -1,0 +1,243 @@
+"""The view itself: it holds the options, asks for results, and hands them to its parts."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nbtrain.analyses.analysis import Analysis
+from nbtrain.analyses.result import Action, Result
+from nbtrain.arrays import Integers
+from nbtrain.charts.pointing import choices_at, rows_at
+from nbtrain.charts.scene import Scene, compose
+from nbtrain.errors import NbtrainError
+from nbtrain.options import checked
+from nbtrain.training.snapshot import Snapshot
+from nbtrain.ui.closing import close_all
+from nbtrain.ui.controls import button
+from nbtrain.ui.figure import Touch
+from nbtrain.ui.panel import ResultPanel
+from nbtrain.ui.style import box, html, styled, text
+from nbtrain.ui.view.options import OptionFields
+from nbtrain.ui.view.refresher import Refresher
+from nbtrain.ui.view.tools import Tools
+
+
+@dataclass(frozen=True, eq=False)
+class _Frame:
+    """The answer for one snapshot and one set of options: a result, or the reason why there is none."""
+
+    snapshot: Snapshot
+    options: Mapping[str, Any]
+    result: Result | None = None
+    scenes: Sequence[Scene] = ()
+    refusal: str = ""
+
+
+class View:
+    """An analysis with its controls, figures, reading, table and buttons, for snapshot after snapshot.
+
+    It belongs inside a widget of the class ``nbtrain`` that holds the stylesheet. Its methods return at once and
+    may be called from any thread; the work is done in another, and the latest request wins.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        What to show. A slow one waits for its button.
+    options : mapping, optional
+        The analysis's options to start with.
+    compact : bool
+        Whether to show only the first chart and the reading, with the controls behind a button.
+    on_rows, on_epoch, on_action : callable, optional
+        Called with the positions of the rows that the user picks, an epoch clicked, or an `Action` pressed.
+    loop : event loop, optional
+        Where to draw. By default, the one that is running.
+
+    Attributes
+    ----------
+    widget : Widget
+        What to display.
+    options : mapping
+        The options that have been set.
+    """
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        options: Mapping[str, Any] | None = None,
+        *,
+        compact: bool = False,
+        on_rows: Callable[[Integers], None] | None = None,
+        on_epoch: Callable[[int], None] | None = None,
+        on_action: Callable[[Action], None] | None = None,
+        loop: asyncio.AbstractEventLoop | None = None,
+    ) -> None:
+        self.analysis = analysis
+        self.options: Mapping[str, Any] = checked(analysis.function, options or {})
+        self._compact, self._on_rows, self._on_epoch = compact, on_rows, on_epoch
+        self._snapshot: Snapshot | None = None
+        self._frame: _Frame | None = None
+        self._working = False
+        self._marked: Integers = np.empty(0, np.intp)
+        self._refresher: Refresher[_Frame] = Refresher(self._draw, loop)
+        self.panel = ResultPanel(None if compact else on_action, self._touched)
+        self._notice = html("nbtrain-notice")
+        self._body = box("nbtrain-body", self.panel.widget)
+        self._controls: tuple[OptionFields, Tools] | None = None
+        self.widget = box("nbtrain-view", self._notice, self._body, self._refresher.pacer.widget)
+        if compact:
+            more = button("", "Show or hide this figure's options.", self._toggle_controls, "sliders")
+            styled(self.widget, "nbtrain-compact").children += (styled(more, "nbtrain-more"),)
+        else:
+            self._toggle_controls()
+
+    @property
+    def result(self) -> Result | None:
+        """The result on show."""
+        return self._frame.result if self._frame else None
+
+    def show(self, snapshot: Snapshot, *, urgent: bool = False) -> None:
+        """Show a snapshot. While a run goes on frames are spaced out, unless `urgent` says that the user waits."""
+        previous, self._snapshot = self._snapshot, snapshot
+        if snapshot is previous:
+            return
+        if not self.analysis.slow:
+            self._request(snapshot, urgent=urgent or snapshot.finished)
+        elif previous and previous.data.table is not snapshot.data.table:
+            self._refresher.abandon()
+            self._draw(_Frame(snapshot, self.options))
+        elif not self._working:
+            self._notice.value = self._invitation()
+
+    def show_now(self, snapshot: Snapshot) -> None:
+        """Show a snapshot before returning, however slow the analysis, and raise its refusal."""
+        self._snapshot = snapshot
+        self._draw(self._laid_out(_Frame(snapshot, self.options, self.analysis(snapshot, **self.options))))
+
+    def set(self, **options: Any) -> None:
+        """Change options. None puts one back to its default."""
+        given = checked(self.analysis.function, {name: value for name, value in options.items() if value is not None})
+        self.options = {name: value for name, value in self.options.items() if name not in options} | given
+        self.compute()
+
+    def compute(self) -> None:
+        """Analyse the latest snapshot, which a slow analysis does only when asked."""
+        if self._snapshot is None:
+            return
+        if self.analysis.slow:
+            self._refresher.abandon()
+            self._notice.value = "Working on it…"
+            self._working = True
+        self._request(self._snapshot, urgent=True)
+
+    def mark(self, rows: ArrayLike) -> None:
+        """Draw attention to the rows at these positions, in place of those marked before."""
+        if not np.array_equal(rows, self._marked):
+            self._marked = np.asarray(rows, dtype=np.intp)
+            self._redraw()
+
+    async def settled(self) -> None:
+        """Wait until all that was asked for has been sent to the browser."""
+        await self._refresher.settled()
+
+    def close(self) -> None:
+        """Stop computing, and close the view's widgets."""
+        self._snapshot = self._frame = None
+        self._refresher.abandon()
+        close_all(self.widget)
+
+    def _redraw(self) -> None:
+        if not self.analysis.slow:
+            self.compute()
+        elif self._frame and self._frame.result and not self._working:
+            self._request(self._frame.snapshot, urgent=True)
+
+    def _request(self, snapshot: Snapshot, *, urgent: bool) -> None:
+        self._refresher.request(partial(self._answer, snapshot), urgent=urgent)
+
+    def _answer(self, snapshot: Snapshot) -> _Frame:
+        last, frame = self._frame, _Frame(snapshot, self.options)
+        try:
+            if last and last.result and last.snapshot is snapshot and last.options is frame.options:
+                return self._laid_out(last)
+            return self._laid_out(replace(frame, result=self.analysis(snapshot, **frame.options)))
+        except NbtrainError as error:
+            return replace(frame, refusal=str(error))
+        except Exception as error:  # a fault of ours must not freeze the view, nor pass unseen
+            logging.getLogger(__name__).exception("The %s view failed", self.analysis.name)
+            return replace(frame, refusal=f"This view failed with {type(error).__name__}: {error}")
+
+    def _laid_out(self, frame: _Frame) -> _Frame:
+        charts = frame.result.charts if frame.result else ()
+        if self._compact:
+            charts = [replace(chart, width=1, height=1) for chart in charts[:1]]
+        return replace(frame, scenes=[compose(chart, self._marked) for chart in charts])
+
+    def _draw(self, frame: _Frame) -> None:
+        self._frame, self._working = frame, False
+        if frame.result:
+            self.panel.show(replace(frame.result, show_table=False) if self._compact else frame.result, frame.scenes)
+        else:
+            self.panel.clear()
+        self._notice.value = text(frame.refusal) or self._invitation()
+        self._show_controls()
+
+    def _show_controls(self) -> None:
+        if not (self._controls and (frame := self._frame)):
+            return
+        fields, tools = self._controls
+        tools.show(frame.result, changed=bool(self.options))
+        # Controls that the user has moved on since are left alone. After a refusal they stay, as the way out.
+        if frame.options is self.options and (frame.result or not fields.fields):
+            fields.show(self.options, frame.result, [column.name for column in frame.snapshot.data.inputs])
+
+    def _invitation(self) -> str:
+        if not self.analysis.slow or (self.result and self._frame and self._frame.snapshot is self._snapshot):
+            return ""
+        if self.result and self._frame:
+            return f"This is about epoch {self._frame.snapshot.epoch:,}, and the run has changed since. Run it again."
+        return text(f"{self.analysis.help.splitlines()[0]} This takes a few seconds, so it waits for you to run it.")
+
+    def _toggle_controls(self) -> None:
+        if self._controls is None:
+            fields = OptionFields(self.analysis.settings, self._choose)
+            tools = Tools(self.analysis, self._reset, self._toggle_table)
+            self._controls = fields, tools
+            start = (
+                [button("Run", self.analysis.help.splitlines()[0], self.compute, "play", primary=True)]
+                if self.analysis.slow
+                else []
+            )
+            self._bar = box("nbtrain-toolbar", *start, fields.row, tools.widget)
+            self._body.children += (fields.sliders,)
+            rest, added = self.widget.children, (self._bar, tools.help)
+            self.widget.children = rest + added if self._compact else added + rest
+            self._show_controls()
+        else:
+            self._bar.layout.display = None if self._bar.layout.display else "none"
+
+    def _toggle_table(self) -> None:
+        self.panel.table_wanted = not self.panel.table_wanted
+        self._redraw()
+
+    def _reset(self) -> None:
+        self.set(**dict.fromkeys(self.options))
+
+    def _choose(self, name: str, key: str | None, value: Any) -> None:
+        self.set(**{name: value if key is None else {**(self.options.get(name) or {}), key: value}})
+
+    def _touched(self, touch: Touch) -> None:
+        for name, key, value in choices_at(touch.scene, touch.x, touch.y):
+            if name in self.analysis.settings:
+                self._choose(name, key, value)
+            elif name == "epoch" and self._on_epoch:
+                self._on_epoch(int(value))
+        if not touch.dragged and (rows := rows_at(touch.scene, touch.x, touch.y)) is not None:
+            self.mark(rows)
+            if self._on_rows:
+                self._on_rows(rows)

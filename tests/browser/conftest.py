@@ -1,0 +1,52 @@
+import contextlib
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.browser.lab import Lab, chromium, find_chromium
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.browser)
+
+
+# Playwright keeps an event loop running in this thread, so it must stop before tests that call asyncio.run.
+@pytest.fixture(scope="package")
+def browser():
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Browser tests need Chromium on the PATH.")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def lab(browser, tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("lab"), browser=browser) as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def voila_server(browser, tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("voila"), voila=True, browser=browser) as server:
+        yield server
+
+
+def _opener(server):
+    with contextlib.ExitStack() as opened:
+        yield lambda cells, **window: opened.enter_context(contextlib.closing(server.open(cells, **window)))
+
+
+@pytest.fixture
+def notebook(lab):
+    """Open cells in JupyterLab: ``notebook(cells, size=(1366, 768), dark=False)``."""
+    yield from _opener(lab)
+
+
+@pytest.fixture
+def voila(voila_server):
+    """Open cells as a Voila page."""
+    yield from _opener(voila_server)
