@@ -63,9 +63,7 @@ def maglev(samples: int = 2000) -> pd.DataFrame:
     for current in currents.tolist():
         positions.append(position)
         for _ in range(substeps):
-            speed += (
-                interval / substeps * ((field * current**2 / position - friction * speed) / mass - gravity)
-            )
+            speed += interval / substeps * ((field * current**2 / position - friction * speed) / mass - gravity)
             position += interval / substeps * speed
     measured = np.array(positions) + random.normal(0, 0.005, samples)
     return pd.DataFrame({"current_a": currents, "position_cm": measured.round(4)})

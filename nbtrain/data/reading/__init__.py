@@ -130,7 +130,13 @@ def understand(source: Source, **choices: Unpack[Choices]) -> Understanding:
         raise unknown("keyword", keyword, Choices.__annotations__)
     text = choices.pop("text", None) or ()
     job = Job(**{**choices, "text": [text] if isinstance(text, str) else list(text)})  # type: ignore[arg-type]
-    data = _contents(source)
+    understood = _understand(_contents(source), job)
+    if isinstance(source, str | os.PathLike):  # so that no output overwrites the file
+        understood.table.attrs["source"] = str(Path(source).expanduser().resolve())
+    return understood
+
+
+def _understand(data: bytes, job: Job) -> Understanding:
     sheet, sheets = None, tuple[str, ...]()
     if data.startswith(_WORKBOOK):
         from nbtrain.data.reading.workbook import read_workbook
@@ -174,8 +180,6 @@ def _from_path(source: str | os.PathLike[str]) -> bytes:
             )
         return path.read_bytes()
     except OSError as error:
-        if isinstance(error, FileNotFoundError) and (
-            beside := [each.name for each in path.parent.glob("*.*")]
-        ):
+        if isinstance(error, FileNotFoundError) and (beside := [each.name for each in path.parent.glob("*.*")]):
             raise unknown("file", path, (path.with_name(name) for name in sorted(beside))) from error
         raise NbtrainError(f'"{path}" cannot be read: {error.strerror}. Check the path.') from error

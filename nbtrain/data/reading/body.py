@@ -23,9 +23,7 @@ class Body:
 def finish(body: Body, job: Job) -> pd.DataFrame:
     """Name the columns and give each its type."""
     if body.rows.empty:
-        raise NbtrainError(
-            "The file has column names but no rows of data. If its only row is data, use header=False."
-        )
+        raise NbtrainError("The file has column names but no rows of data. If its only row is data, use header=False.")
     given = dict(enumerate(body.names))
     kept = [at for at in range(body.rows.shape[1]) if given.get(at) or not is_blank(body.rows[at]).all()]
     if empty := body.rows.shape[1] - len(kept):

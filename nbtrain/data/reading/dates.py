@@ -26,9 +26,7 @@ def parse_dates(name: str, cells: pd.Index, job: Job) -> tuple[pd.DatetimeIndex,
 
     spelled = cells[rest]
     matches = [DATE.fullmatch(cell) for cell in spelled]
-    by_day, by_month = (
-        _from_iso(pd.Index([_to_iso(each, first) for each in matches])) for first in (True, False)
-    )
+    by_day, by_month = (_from_iso(pd.Index([_to_iso(each, first) for each in matches])) for first in (True, False))
     dayfirst = job.dayfirst
     if not by_day.equals(by_month):
         if dayfirst is None:
@@ -44,9 +42,7 @@ def _from_iso(cells: pd.Index) -> pd.DatetimeIndex:
     return dates.tz_localize(None).as_unit("us")
 
 
-def _day_comes_first(
-    name: str, cells: pd.Index, by_day: pd.DatetimeIndex, by_month: pd.DatetimeIndex
-) -> bool:
+def _day_comes_first(name: str, cells: pd.Index, by_day: pd.DatetimeIndex, by_month: pd.DatetimeIndex) -> bool:
     only_day, only_month = cells[by_day.notna() & by_month.isna()], cells[by_month.notna() & by_day.isna()]
     if len(only_day) and len(only_month):
         cause = f'Column "{name}" has both "{only_day[0]}" and "{only_month[0]}".'

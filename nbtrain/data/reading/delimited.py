@@ -41,9 +41,7 @@ def read_delimited(data: bytes, job: Job) -> Body:
     try:
         return _read_table(data, offset, lines, separator, job)
     except csv.Error as error:
-        raise NbtrainError(
-            f"A cell is over {csv.field_size_limit():,} characters long. {_OPEN_QUOTE}"
-        ) from error
+        raise NbtrainError(f"A cell is over {csv.field_size_limit():,} characters long. {_OPEN_QUOTE}") from error
 
 
 def _sample(stream: io.BytesIO) -> list[str]:
@@ -64,8 +62,7 @@ def _read_table(data: bytes, offset: int, lines: list[str], separator: str, job:
     sample = [cells for cells, _ in rows]
     layout = _with_row_names(find_layout(sample, job), sample)
     top, start = (
-        offset + len("".join(lines[: rows[row - 1][1] if row else 0]).encode())
-        for row in (layout.top, layout.start)
+        offset + len("".join(lines[: rows[row - 1][1] if row else 0]).encode()) for row in (layout.top, layout.start)
     )
     sample = sample[layout.start :]
     width = max(layout.width, len(layout.names), *map(len, sample))
@@ -130,9 +127,7 @@ class _Parser:
         except pd.errors.ParserError as error:
             if not (longer := re.search(r"Expected \d+ fields in line \d+, saw (\d+)", str(error))):
                 raise NbtrainError(_OPEN_QUOTE if "EOF inside" in str(error) else str(error)) from error
-            self.width = max(
-                int(longer[1]), *(len(row) for row, _ in _rows(self.data, self.start, self.separator))
-            )
+            self.width = max(int(longer[1]), *(len(row) for row, _ in _rows(self.data, self.start, self.separator)))
             check_size(self.data.count(b"\n"), self.width)
             return self.parse(text)
 
@@ -174,9 +169,7 @@ def _uneven_row(
         named = max((at for at, name in enumerate(layout.names) if name), default=width - 1)
         gaps = table.index[is_blank(table[named])]
         # Counting separators spares a second pass over a file whose rows are all whole.
-        if not len(gaps) or (
-            separator != SPACES and data.count(separator.encode(), start) == len(table) * (width - 1)
-        ):
+        if not len(gaps) or (separator != SPACES and data.count(separator.encode(), start) == len(table) * (width - 1)):
             return None
         suspects, width = set(gaps), named + 1
     rows = (row for row in _rows(data, start, separator) if len(row[0]) > 1 or any(row[0]))
@@ -203,9 +196,7 @@ def _decimal_by_default(table: pd.DataFrame, separator: str) -> str | None:
     text = [column for _, column in table.items() if not pd.api.types.is_numeric_dtype(column)]
     if separator == ",":
         return "."
-    cells = [
-        cell.strip() for column in text for cell in column[column.str.contains(r"\d[.,]\d")].unique()[:5000]
-    ]
+    cells = [cell.strip() for column in text for cell in column[column.str.contains(r"\d[.,]\d")].unique()[:5000]]
     numbers = [(cell, each) for cell in cells if (each := number(cell))]
     if marks := decimal_marks(each for _, each in numbers):
         return marks[0]

@@ -16,9 +16,7 @@ def to_utf8(data: bytes, job: Job) -> bytes:
     if job.encoding or not data.isascii() or b"\0" in data:
         data = _decode(data, job).replace("\0", "").removeprefix("\ufeff").encode()
     if _MARKUP.match(data):
-        raise NbtrainError(
-            f"The file holds JSON, XML, HTML or PDF. {FORMATS} Save the table as one of those."
-        )
+        raise NbtrainError(f"The file holds JSON, XML, HTML or PDF. {FORMATS} Save the table as one of those.")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
@@ -27,9 +25,7 @@ def to_utf8(data: bytes, job: Job) -> bytes:
 def _decode(data: bytes, job: Job) -> str:
     import chardet
 
-    encoding = (
-        job.encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_CANDIDATES)["encoding"]
-    )
+    encoding = job.encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_CANDIDATES)["encoding"]
     if encoding is None:
         raise NbtrainError(f"The file does not look like text. {FORMATS} If it is text, give its encoding=.")
     try:
@@ -40,7 +36,5 @@ def _decode(data: bytes, job: Job) -> str:
             'or encoding="shift_jis", or save it as UTF-8.'
         ) from error
     guessed = not job.encoding and not encoding.lower().startswith("utf")
-    job.notes.append(
-        f"The text is encoded as {encoding}." + " If letters look wrong, give encoding=." * guessed
-    )
+    job.notes.append(f"The text is encoded as {encoding}." + " If letters look wrong, give encoding=." * guessed)
     return text

@@ -118,7 +118,9 @@ def _heading(rows: list[_Row], names: list[bool], data: list[bool], width: int) 
     """Find the first run of rows of words that leads into data, and the units that may end it."""
     run: list[_Row] = []
     for at, row in enumerate(rows):
-        if data[at] and run:
+        # Under a row of words only, a row with a number in it is data, whatever else it holds.
+        under_names = run and not run[-1].values and run[-1].filled >= row.filled and row.values
+        if run and (data[at] or (under_names and len(row.cells) == width)):
             break
         # Details of an export can pass for data, but a table does not have many before its header.
         if data[at] and sum(data[:at]) >= min(20, sum(data[at:])):
@@ -129,12 +131,10 @@ def _heading(rows: list[_Row], names: list[bool], data: list[bool], width: int) 
             if sum(data[:at]) and len(set(row.cells)) < row.filled:
                 return []
             run.append(row)
-        elif run and row.words and _is_units(row):
+        elif run and not row.values and _is_units(row):
             run.append(row)
     # Prose that is not next to the header is a title, however many words it has.
-    gaps = [
-        at for at in range(1, len(run)) if run[at].index > run[at - 1].index + 1 and not _is_units(run[at])
-    ]
+    gaps = [at for at in range(1, len(run)) if run[at].index > run[at - 1].index + 1 and not _is_units(run[at])]
     return run[gaps[-1] if gaps else 0 :]
 
 

@@ -13,9 +13,7 @@ _CURRENCIES = frozenset("$€£¥₹")
 
 def decimal_marks(numbers: Iterable[Number | None]) -> list[str]:
     """List the decimal marks that some number cannot do without, the commonest first."""
-    votes = Counter(
-        "." if each.comma is None else "," for each in numbers if each and None in (each.point, each.comma)
-    )
+    votes = Counter("." if each.comma is None else "," for each in numbers if each and None in (each.point, each.comma))
     return [mark for mark, _ in votes.most_common()]
 
 

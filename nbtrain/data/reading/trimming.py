@@ -68,9 +68,7 @@ def _without_footer(body: pd.DataFrame, layout: Layout, job: Job) -> pd.DataFram
         misplaced = any(each is Kind.WORD and at in layout.valued for at, each in enumerate(kinds))
         alone = sum(map(bool, cells)) == 1 and layout.width > 1
         total = values and bool(_TOTAL.fullmatch(cells[first]))
-        labelled = bool(_LABEL.match(cells[first])) and (
-            alone or not values or not all(cells[: layout.width])
-        )
+        labelled = bool(_LABEL.match(cells[first])) and (alone or not values or not all(cells[: layout.width]))
         if not (total or labelled or (not values and (misplaced or alone))):
             break
         if first not in layout.valued and (body.iloc[:row, first] == body.iloc[row, first]).any():

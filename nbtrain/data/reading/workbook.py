@@ -26,9 +26,7 @@ def read_workbook(data: bytes, job: Job) -> tuple[Body, str, tuple[str, ...]]:
     except PasswordError as error:
         raise NbtrainError("The workbook has a password. Save a copy without one.") from error
     except CalamineError as error:
-        raise NbtrainError(
-            f"The file is a damaged workbook or another kind of archive ({error}). {FORMATS}"
-        ) from error
+        raise NbtrainError(f"The file is a damaged workbook or another kind of archive ({error}). {FORMATS}") from error
     others = [other for other in names if other != name]
     job.notes.append(f'Read sheet "{name}".' + f" The workbook also has {listing(others)}." * bool(others))
 
@@ -58,9 +56,7 @@ def _load(data: bytes, wanted: str | int | None) -> tuple[Sequence[Sequence[obje
     if wanted is None:
         hidden = {each.name for each in listed if each.visible != SheetVisibleEnum.Visible}
         # A cover sheet of notes has one column or one row.
-        name = min(
-            filled, key=lambda name: (name in hidden, min(sheets[name].height, sheets[name].width) < 2)
-        )
+        name = min(filled, key=lambda name: (name in hidden, min(sheets[name].height, sheets[name].width) < 2))
     elif isinstance(wanted, str) and wanted in sheets:
         name = wanted
     elif str(wanted).isdecimal() and int(wanted) < len(sheets):

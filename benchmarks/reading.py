@@ -1,0 +1,61 @@
+"""Time nbtrain's reader against pandas.read_csv, side by side.
+
+Usage: python benchmarks/reading.py [--rows 1000000] [--repeats 3]
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from nbtrain.data.reading import understand
+
+
+def tables(rows):
+    """Yield a name, a table of 20 columns, and the keywords with which pandas writes and reads it."""
+    random = np.random.default_rng(0)
+    numbers = pd.DataFrame(random.normal(0, 100, (rows, 20)).round(4)).add_prefix("x")
+    yield "numbers", numbers, {}
+    mixed = numbers.iloc[:, :16].assign(
+        count=random.integers(0, 1000, rows),
+        site=random.choice(["Zürich", "North Bay", "Lyon"], rows),
+        grade=random.choice(list("ABCDE"), rows),
+        dose=np.where(random.random(rows) < 0.05, np.nan, numbers["x19"]),
+    )
+    yield "categories, accents and gaps", mixed, {}
+    times = pd.date_range("2020-01-01", periods=rows, freq="min")
+    yield "a column of timestamps", numbers.assign(x0=times), {}
+    yield "semicolons and decimal commas", numbers, {"sep": ";", "decimal": ","}
+
+
+def timed(function, *arguments, **keywords):
+    start = time.process_time()
+    function(*arguments, **keywords)
+    return time.process_time() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    print("| File | pandas, s | nbtrain, s | Ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        for name, table, dialect in tables(options.rows):
+            table.to_csv(path, index=False, **dialect)
+            dates = list(table.select_dtypes("datetime"))
+            times = [
+                (timed(pd.read_csv, path, parse_dates=dates, **dialect), timed(understand, path))
+                for _ in range(options.repeats)
+            ]
+            theirs, ours = np.min(times, axis=0)
+            pd.testing.assert_frame_equal(understand(path).table, table, check_dtype=False)
+            print(f"| {name} | {theirs:.2f} | {ours:.2f} | {ours / theirs:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
