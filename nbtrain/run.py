@@ -93,8 +93,8 @@ class Run:
     def split(self) -> "pd.Series[str]":
         """Each row's part: "train", "validation" or "test". Rows that were left out are not listed."""
         data = self.snapshot.data
-        labels = pd.Series(pd.Index(PARTS).take(data.assigned), data.table.index, name="split")
-        return labels[data.parts != LEFT_OUT]
+        labels: pd.Series[str] = pd.Series(pd.Index(PARTS).take(data.assigned), data.table.index, name="split")
+        return labels.iloc[np.flatnonzero(data.parts != LEFT_OUT)]
 
     @property
     def scores(self) -> pd.DataFrame:

@@ -150,7 +150,7 @@ def _memberships(data: Dataset, decoding: Classes) -> Floats:
         positions = {label: position for position, label in enumerate(decoding.labels)}
         count = len(positions)
         patterns = np.vstack([np.eye(count), np.zeros(count), np.full(count, np.nan)])
-        return patterns[np.array([*(positions.get(label, count) for label in seen), count + 1])[found]]
+        return patterns.take(np.array([*(positions.get(label, count) for label in seen), count + 1])[found], axis=0)
     shares = np.column_stack([numbers(data.table[name]) for name in data.targets])
     shares[np.isnan(shares).any(axis=1)] = np.nan
     if (bad := (np.abs(shares.sum(axis=1) - 1) > 0.02) | (shares < 0).any(axis=1)).any():

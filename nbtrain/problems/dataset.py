@@ -80,7 +80,9 @@ class Dataset:
     def queue(self, rows: Integers, random: np.random.Generator) -> tuple[Queue, str]:
         """Order rows for dealing into parts or folds, looking at no other row, and say by what rule."""
         table = self.table if len(rows) == len(self.table) else self.table.iloc[rows]
-        units = None if self.groups is None else pd.factorize(table[self.groups], use_na_sentinel=False)[0]
+        units: Integers | None = None
+        if self.groups is not None:
+            units = pd.factorize(table[self.groups], use_na_sentinel=False)[0]
         together = "" if units is None else f', keeping each "{self.groups}" together'
         if self.timeline:
             times = np.argsort(self.timeline.clock.order(table).rows)
@@ -107,7 +109,8 @@ class Dataset:
 def _strata(table: pd.DataFrame, targets: tuple[str, ...]) -> Integers:
     if len(targets) == 1:
         return pd.factorize(table[targets[0]])[0]
-    return np.argmax([numbers(table[name]) for name in targets], axis=0)
+    likeliest: Integers = np.argmax([numbers(table[name]) for name in targets], axis=0)
+    return likeliest
 
 
 def split(data: Dataset, recipe: Recipe) -> Dataset:
@@ -115,7 +118,7 @@ def split(data: Dataset, recipe: Recipe) -> Dataset:
     rows = len(data.table)
     if recipe.shares:
         queue, rule = data.queue(np.arange(rows), np.random.default_rng(recipe.split_seed))
-        assigned = np.empty(rows, np.int8)
+        assigned: Integers = np.empty(rows, np.int8)
         for part, members in enumerate(queue.cut(recipe.shares)):
             assigned[members] = part
     else:

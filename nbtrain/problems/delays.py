@@ -11,7 +11,8 @@ from nbtrain.problems.dataset import Dataset
 from nbtrain.recipe import Recipe
 
 _SHORTEST = 2
-_LONGEST_WITH_INPUTS, _LONGEST_ALONE = 6, 30  # a series on its own may need to reach back a season
+_LONGEST_WITH_INPUTS, _LONGEST_ALONE = 16, 30  # a series on its own may need to reach back a season
+_ENOUGH_FOR_SIMULATION = 10
 _MOST_ROWS = 20_000
 
 
@@ -51,7 +52,14 @@ def timeline_for(data: Dataset, clock: Clock, targets: list[Column], recipe: Rec
             if len(rows) > len(timeline.taps)
         }
         delays = min(criteria, key=criteria.__getitem__, default=delays)
-    return build(delays), f"{delays} delays, the number that suits a linear model of the training rows best, by BIC."
+    why = f"{delays} suit a linear model of the training rows best, by BIC"
+    # Noise in the fed-back values averages out over a longer line, which a one-step criterion does not reward.
+    longer = min(
+        2 * delays + 2, _ENOUGH_FOR_SIMULATION, longest, 2 * _ENOUGH_FOR_SIMULATION * len(targets) // len(sources)
+    )
+    if data.inputs and longer > delays:
+        delays, why = longer, f"{why}, and a longer line simulates more steadily"
+    return build(delays), f"{delays} delays: {why}."
 
 
 def _criterion(inputs: Floats, targets: Floats) -> float:

@@ -102,7 +102,7 @@ class Problem(ABC):
     @cached_property
     def usable(self) -> Mask:
         """Which rows can be trained on and scored."""
-        return self.data.parts != LEFT_OUT
+        return np.not_equal(self.data.parts, LEFT_OUT)
 
     def only(self, target: int | None) -> Self:
         """Return the problem of one target alone or, for None, all of it."""
@@ -138,7 +138,7 @@ def read_row_weights(data: Dataset, recipe: Recipe) -> Floats | None:
     if (bad := ~(weights >= 0)).any():
         raise NbtrainError(
             f'The row weight "{recipe.row_weights}" is {weights[bad.argmax()]} in row '
-            f"{data.table.index[bad.argmax()]}. Give every row a weight of zero or more."
+            f"{data.table.index[int(bad.argmax())]}. Give every row a weight of zero or more."
         )
     mean = float(weights[data.fitted(recipe)].mean())
     if not mean:

@@ -29,7 +29,7 @@ class Call(NamedTuple):
 
 def source(calls: Sequence[Call], table: str = "table") -> str:
     """Write calls as one Python expression, where `table` is an expression for the table."""
-    links = []
+    links: list[str] = []
     for call in calls:
         arguments = [table] * (not links) + [f"{name}={literal(value)}" for name, value in call.keywords.items()]
         text = ", ".join(arguments)

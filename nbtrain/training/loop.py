@@ -18,7 +18,7 @@ from nbtrain.training.stopping import rule_met
 
 MATRIX_BYTES = 2_000_000_000
 _BLOWN_UP = 1e4  # times the initial loss
-_MOST_STAGE_EPOCHS = 60  # for a stage that only prepares for the next
+_MOST_STAGE_EPOCHS = 25  # for a stage that only prepares for the next
 
 
 def new_member(problem: Problem, recipe: Recipe, parts: Integers | None = None, target: int | None = None) -> Member:

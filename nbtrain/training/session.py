@@ -108,6 +108,8 @@ class Session:
         Processes for several networks, as in joblib. The weights do not depend on it.
     """
 
+    _now: tuple[Snapshot, tuple[Member, ...], float]  # the start, the networks now, and the seconds since
+
     def __init__(self, start: Snapshot, n_jobs: int | None = None) -> None:
         self.n_jobs = n_jobs
         self._open(start)
