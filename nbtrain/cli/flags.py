@@ -2,10 +2,15 @@
 
 import argparse
 import contextlib
+import io
 import re
+import sys
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
+import pandas as pd
+
+from nbtrain.data.reading import read
 from nbtrain.errors import NbtrainError
 from nbtrain.options import Setting, settings_of
 from nbtrain.recipe import Recipe
@@ -64,14 +69,19 @@ def add_settings(parser: Parser) -> None:
         )
 
 
-def given(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
-    """Return the flags that were used, of those named."""
-    return {name: getattr(options, name) for name in names if name in options}
+def table(options: argparse.Namespace, text: Iterable[str] = ()) -> pd.DataFrame:
+    """Read FILE as the flags say, keeping these columns as text besides."""
+    choices = _given(options, READING)
+    choices["text"] = [*choices.get("text", ()), *text]
+    source = io.BytesIO(sys.stdin.buffer.read()) if options.file == "-" else options.file
+    if choices.get("sheet", "").isdecimal() and len(choices["sheet"]) < 3:  # a longer number is a name, such as 2024
+        choices["sheet"] = int(choices["sheet"])
+    return read(source, **choices)
 
 
 def settings(options: argparse.Namespace) -> dict[str, Any]:
     """Return the settings that were given, as keywords. The recipe checks them."""
-    return {name: _value(SETTINGS[name], words) for name, words in given(options, SETTINGS).items()}
+    return {name: _value(SETTINGS[name], words) for name, words in _given(options, SETTINGS).items()}
 
 
 def in_flag_terms(message: str) -> str:
@@ -86,6 +96,10 @@ def in_flag_terms(message: str) -> str:
         return f"{flag(name)} {re.sub(r'[(),]', '', value) if value.startswith('(') else value}".strip()
 
     return re.sub(r'"[^"]*"|\b(\w+)=("[^"]*"|\([^()]*\)|\w+)?', respell, message)
+
+
+def _given(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names if name in options}
 
 
 def _help(setting: Setting) -> str:

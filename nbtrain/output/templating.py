@@ -3,7 +3,7 @@
 from typing import Any
 
 
-def render(name: str, **values: Any) -> str:
+def render(name: str, /, **values: Any) -> str:
     """Fill a template. In HTML, values are escaped; in code, the caller passes literals."""
     import jinja2
 

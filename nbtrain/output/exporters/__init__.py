@@ -1,10 +1,12 @@
 """A model as code, a spreadsheet or a graph. Each exporter walks the predictor's steps and knows nothing else."""
 
 import importlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 from nbtrain.errors import NbtrainError, listing
 from nbtrain.output.writing import Destination, model_path, replacing, source_of, writable
+from nbtrain.predictor.model import Predictor
 from nbtrain.training.snapshot import Snapshot
 
 
@@ -34,11 +36,15 @@ def export(snapshot: Snapshot, path: Destination) -> None:
 
 def exported(snapshot: Snapshot, suffix: str, name: str = "model") -> bytes:
     """Return the contents of an export. In C, `name` begins every public name."""
+    return exporter(suffix)(snapshot.predictor, name, snapshot.title)
+
+
+def exporter(suffix: str) -> Callable[[Predictor, str, str], bytes]:
+    """Return the function that writes a format, refusing one that is unknown or whose library is not installed."""
     if suffix.lower() not in FORMATS:
         raise NbtrainError(
-            f'There is no export to "{suffix or name}". End the name with one of {listing(FORMATS)}. '
+            f"The name of an export must end with one of {listing(FORMATS)}. "
             "To keep the run itself, use save; for a page about it, report."
         )
-    exporter = importlib.import_module(f"{__name__}.{FORMATS[suffix.lower()].module}")
-    contents: bytes = exporter.write(snapshot.predictor, name, snapshot.title)
-    return contents
+    module = importlib.import_module(f"{__name__}.{FORMATS[suffix.lower()].module}")
+    return module.write  # type: ignore[no-any-return]

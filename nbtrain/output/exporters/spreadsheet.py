@@ -13,7 +13,7 @@ from nbtrain.output.exporters.formulas import MOST_ROWS, Cell, Formulas, check_r
 from nbtrain.output.writing import seal
 from nbtrain.predictor.decoding import Classes
 from nbtrain.predictor.model import Predictor
-from nbtrain.predictor.steps import INVERSES, Code, Fill, Transform
+from nbtrain.predictor.steps import Code, Fill, Transform
 
 _HEADER = {"bold": True, "bottom": 1, "text_wrap": True, "valign": "vcenter", "align": "center"}
 _STYLES: dict[str, dict[str, Any]] = {
@@ -30,7 +30,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 _INSTRUCTIONS = (
     "On the Predict sheet, type the inputs into row 2, in the units of the training table. Results are on the right.",
     "For more rows, select row 2 from its first cell to its last and fill down. Then type or paste over the inputs.",
-    "The working lies in the folded columns between the inputs and the results. Its constants are on the Weights sheet.",
+    "The working lies in the folded columns between the inputs and the results. Its constants are under Weights.",
 )
 _ON_MISSING = "Leave a cell empty for a missing value. A category that is not in its list counts as missing."
 _ON_DELAYS = "[t-2] is the value two steps before the one to predict. A row with an empty input gives #N/A."
@@ -78,7 +78,7 @@ def _example(predictor: Predictor) -> list[float]:
     tables = next((step.tables for step in steps if isinstance(step, Code)), (None,) * len(functions))
     starts = np.cumsum([0, *(1 if table is None else table.shape[1] for table in tables)])[:-1]
     means = next(step.values for step in steps if isinstance(step, Fill))[starts]
-    typical = Transform(tuple(INVERSES[function] for function in functions))(means[None])[0]
+    typical = Transform(functions).inverse(means[None])[0]
     rounded = [float(f"{value:.5g}") if np.isfinite(value) else 1.0 for value in typical]
     return [0.0 if table is not None else value for table, value in zip(tables, rounded, strict=True)]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nbtrain.data.splitting import LEFT_OUT
 from nbtrain.output.model_file.archive import Reader, Writer
-from nbtrain.output.model_file.shared import has_rows, without_rows
+from nbtrain.output.model_file.shared import ERRORS, has_rows, without_rows
 from nbtrain.predictor.steps import walk
 from nbtrain.training.snapshot import Snapshot
 
@@ -15,7 +15,7 @@ from nbtrain.training.snapshot import Snapshot
 def write_run(snapshot: Snapshot, writer: Writer, data: bool) -> Any:
     """Return the document of a run, having written its arrays."""
     snapshot = snapshot if data else without_rows(snapshot)
-    names = ["fold_errors"] if has_rows(snapshot) else ["fold_errors", "scores", "baselines"]
+    names = ERRORS if has_rows(snapshot) else (*ERRORS, "scores", "baselines")
     results = {name: snapshot.memo[name] for name in names if name in snapshot.memo}
     # A history's buffer goes on past its length, and may hold the epochs of another run.
     members = tuple(each._replace(history=each.history._replace(buffer=each.history.rows)) for each in snapshot.members)

@@ -14,6 +14,7 @@ from nbtrain.training.code import Call
 from nbtrain.training.member import Member
 from nbtrain.training.snapshot import Snapshot
 
+ERRORS = "fold_errors", "horizon_errors"  # what intervals keep in a snapshot's memo
 _PER_ROW = "table", "assigned", "left_out"
 
 
@@ -99,8 +100,9 @@ def without_rows(snapshot: Snapshot) -> Snapshot:
         snapshot.title,
     )
     shared.memo.update(scores=snapshot.scores, baselines=baselines(snapshot))
-    if "fold_errors" in snapshot.memo:  # an interval needs their sizes, and not whose they are
-        shared.memo["fold_errors"] = np.sort(np.abs(snapshot.memo["fold_errors"]), axis=0)
+    for name in ERRORS:
+        if name in snapshot.memo:  # an interval needs their sizes, and not whose they are
+            shared.memo[name] = np.sort(np.abs(snapshot.memo[name]), axis=0)
     return shared
 
 

@@ -13,8 +13,10 @@ from nbtrain.networks.prototypes import Prototypes
 from nbtrain.output.model_file.shared import SharedDataset, SharedSnapshot
 from nbtrain.predictor import decoding, steps
 from nbtrain.problems.classification import Classification
+from nbtrain.problems.clustering import Clustering
 from nbtrain.problems.dataset import Dataset
 from nbtrain.problems.fitting import Fitting, Target
+from nbtrain.problems.prediction import Prediction
 from nbtrain.recipe import Recipe
 from nbtrain.trainers import adam, backprop, bayes, kalman, kohonen, lbfgs, lm, scg
 from nbtrain.training.code import Call
@@ -71,6 +73,8 @@ RECORDS = {
     "fitting": _record(Fitting, f"{_SUPERVISED} targets=described one_of_several"),
     "target": _record(Target, "column mean deviation tolerance"),
     "classification": _record(Classification, f"{_SUPERVISED} class_codes"),
+    "prediction": _record(Prediction, f"{_SUPERVISED} targets=described one_of_several"),
+    "clustering": _record(Clustering, _PROBLEM),
     # Steps
     "transform": _record(steps.Transform, "functions"),
     "code": _record(steps.Code, "tables"),

@@ -1,0 +1,76 @@
+"""``nbtrain train``: from a file to a model, with no notebook."""
+
+import argparse
+import textwrap
+from pathlib import Path
+
+from nbtrain.analyses import catalogue
+from nbtrain.api import train
+from nbtrain.cli import flags
+from nbtrain.errors import NbtrainError
+from nbtrain.output.exporters import FORMATS, exporter
+from nbtrain.output.writing import model_path
+from nbtrain.run import Run
+
+_REPORTS = ".html", ".htm"
+
+
+def main(words: list[str]) -> None:
+    """Train, write each output, and print the scores and the verdict."""
+    options = _parser().parse_args(words)
+    paths = [model_path(name, options.file) for name in options.output]  # refused now, and not after an hour's work
+    for path in paths:
+        if path.suffix.lower() in FORMATS:
+            exporter(path.suffix)
+    settings = flags.settings(options)
+    run = train(flags.table(options), progress=options.progress, n_jobs=options.n_jobs, **settings)
+    if options.interval:
+        run.predict(run.snapshot.data.table, interval=0.5)
+    for path in sorted(paths, key=lambda path: path.suffix.lower() in (*FORMATS, *_REPORTS)):  # the run goes first
+        _write(run, path, options.data)
+    print(run, "", *(_wrapped(f"- {note}", "  ") for note in run.notes), sep="\n")
+    print(f"- The seed was {run.seed}.", flush=True)
+    if (diagnosis := catalogue().get("diagnosis")) and diagnosis.applies(run.snapshot):
+        result = diagnosis(run.snapshot)
+        print(f"\n{_wrapped('Verdict: ' + result.values['verdict'].replace('_', ' ') + '. ' + result.reading)}")
+    print("", *[f'Wrote "{path}".' for path in paths] or ["Nothing was saved. Add --output MODEL.nbtrain."], sep="\n")
+    if any(member.stop == "diverged" for member in run.snapshot.chosen):
+        raise NbtrainError(run.stop_reason)
+
+
+def _parser() -> flags.Parser:
+    parser = flags.Parser(
+        "train",
+        "Train a network on a table, and print its scores and its verdict. Ctrl-C keeps the run so far.",
+        usage="nbtrain train FILE --target COLUMN --output MODEL [flags]",
+    )
+    switch = argparse.BooleanOptionalAction
+    parser.add_argument("file", metavar="FILE", help="The table: delimited text, a workbook or Parquet.")
+    parser.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="MODEL",
+        help=f"Where to save the run. {', '.join(FORMATS)} export it, and .html is a report. May be repeated.",
+    )
+    parser.add_argument("--data", action=switch, default=True, help="Whether the saved run holds its rows.")
+    parser.add_argument("--interval", action="store_true", help="Work out what intervals need, and save it too.")
+    parser.add_argument("--progress", action=switch, default=True, help="Whether to show a progress bar.")
+    parser.add_argument("--n-jobs", type=int, metavar="N", help="Processes for restarts and committees.")
+    flags.add_settings(parser)
+    flags.add_reading(parser)
+    return parser
+
+
+def _write(run: Run, path: Path, data: bool) -> None:
+    if path.suffix.lower() in FORMATS:
+        run.export(path)
+    elif path.suffix.lower() in _REPORTS:
+        run.report(path)
+    else:
+        run.save(path, data)
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, 100, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
