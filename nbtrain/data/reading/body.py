@@ -39,7 +39,7 @@ def finish(body: Body, job: Job) -> pd.DataFrame:
     gaps = {name: missing for name, column in columns.items() if (missing := int(column.isna().sum()))}
     if gaps:
         job.notes.append(f"Found {count(sum(gaps.values()), 'missing value')}, in {listing(gaps, 4)}.")
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def check_names(names: list[str]) -> None:
