@@ -191,14 +191,14 @@ def _surface(snapshot: Snapshot, region: Region, plane: _Plane, output: int, hei
         heights[cells],
         label,
         limits=(0, 1) if chance else None,
-        faded=np.clip(4 * gaps[cells] - 3.5, 0, 1),
+        faded=np.clip(1.2 * gaps[cells] - 0.9, 0, 1),
         contours=not any(column.categories for column in columns),
     )
     marks: list[Mark] = [grid, *_dots(snapshot, region, plane.inputs, output)]
     note = "Faded: far from the training rows." if (gaps > 1).any() else ""
     if (count := int(snapshot.problem.usable.sum())) > _DRAWN_ROWS:
         note += f" Dots: {_DRAWN_ROWS} of {count:,} rows."
-    title = f"{label} over {columns[0].name} and {columns[1].name}"
+    title = f"{label[0].upper() + label[1:] if chance else label} over {columns[0].name} and {columns[1].name}"
     return Chart(title, marks, axis_of(columns[0]), axis_of(columns[1]), width=2, height=1.3, note=note.strip())
 
 

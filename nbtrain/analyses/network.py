@@ -120,7 +120,7 @@ def _diagram(shape: Multilayer, links: list[Floats], names: list[list[str]]) -> 
         Axis(hidden=True, limits=(-before * whole, last + after * whole)),
         Axis(hidden=True, limits=(-0.52, 0.6)),
         width=2,
-        height=max(1, max(map(len, drawn)) / 16),
+        height=max(1, max(map(len, drawn)) / 12),
         note=f"Of each larger layer, the {_MOST_NODES} nodes with the largest weights." if cut else "",
     )
 

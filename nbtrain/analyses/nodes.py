@@ -148,4 +148,6 @@ def _chart(name: str, layer: _Layer) -> Chart:
     marks = [Bars(places, layer.shares, 0, "signal"), Bars(places, layer.centred, 1, "with its mean removed")]
     even = Rule(y=100 / len(places), label="an even share")
     title = f"Share of the signal from {name}"
-    return Chart(title, [*marks, even], Axis("node", integers=True), Axis("share (%)"), width=2)
+    return Chart(
+        title, [*marks, even], Axis("node", integers=True, limits=(0.4, len(places) + 0.6)), Axis("share (%)"), width=2
+    )

@@ -194,7 +194,7 @@ def _chart(
         marks += [Line(curve.steps, curve.outputs, dashed=True, faint=True, sets=sets), Line(curve.steps, known)]
     marks.append(Points([value], [prediction], "warning", size="large"))
     shown = plain(column, value)
-    title = "missing" if shown is None else shown if isinstance(shown, str) else number(shown)
+    title = "missing" if shown is None else shown if isinstance(shown, str) else f"at {number(shown)}"
     return Chart(title, marks, axis_of(column), y, width=0.5, height=0.65)
 
 

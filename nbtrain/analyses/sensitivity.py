@@ -11,7 +11,7 @@ from nbtrain.analyses.probe import Probe
 from nbtrain.analyses.rankings import ranking
 from nbtrain.analyses.region import Region, region_of
 from nbtrain.analyses.result import Action, Result, Slider
-from nbtrain.analyses.selection import rows_in, sampled
+from nbtrain.analyses.selection import rows_in, sampled, tuning_part
 from nbtrain.analyses.subjects import outputs_shown, subject, unmoved
 from nbtrain.analyses.wording import counted, sentences
 from nbtrain.arrays import Floats
@@ -27,7 +27,7 @@ from nbtrain.training.snapshot import Snapshot
 _WORK = 6e6  # derivatives
 _FEWEST_ROWS = 100
 _WEAK = 0.15  # of the strongest input's effect
-_MOST_LOST = 0.05  # of the summed squared effects
+_MOST_LOST = 1e-4, 0.05  # of an output's variance; between these, twice its mean squared error
 
 
 class _Slopes(NamedTuple):
@@ -36,6 +36,8 @@ class _Slopes(NamedTuple):
     responses: Floats  # outputs by columns, in the outputs' own units
     errors: Floats  # of each output's squared error
     joint_error: Floats  # of the squared error of all outputs, in scaled units
+    variances: Floats  # of each output
+    misses: Floats  # each output's own error
     rows: int
 
 
@@ -60,7 +62,8 @@ def sensitivity(
     output : str, optional
         One target or class, in place of all.
     drop : int, optional
-        How many inputs to offer to drop. By default, those with under 15% of the strongest effect.
+        How many inputs to offer to drop. By default, those with under 15% of the strongest effect, as long as
+        together they move the output by little more than its error.
 
     Returns
     -------
@@ -125,7 +128,7 @@ def _slopes(snapshot: Snapshot, region: Region, split: str) -> _Slopes:
         of_errors = -2 * np.nan_to_num(errors)[:, :, None] * slopes
         joint = np.tensordot(_units(snapshot) ** -2, of_errors, 1)
         means = np.mean(slopes**2, axis=1), np.sum(of_errors**2, axis=1) / known, np.mean(joint**2, axis=0)
-        snapshot.memo[key] = _Slopes(*means, len(rows))
+        snapshot.memo[key] = _Slopes(*means, outputs.var(axis=0), np.nansum(errors**2, axis=1) / known[:, 0], len(rows))
     found: _Slopes = snapshot.memo[key]
     return found
 
@@ -144,13 +147,15 @@ def _weakest(
 
     A column's effect is its slope times its spread, so that scaling does not count and flags and categories do.
     """
-    squares = _slopes(snapshot, region, "train").responses * region.scaled(region.sample).var(axis=0)
+    slopes = _slopes(snapshot, region, "train")
+    squares = slopes.responses * region.scaled(region.sample).var(axis=0)
     effects = pd.DataFrame(squares.T).groupby(np.array(sources)[region.scaled.owners]).sum()
     relative = (effects / effects.max()).max(axis=1)[droppable].sort_values(kind="stable")
     most = min(len(droppable), len(effects) - 1)
     if count is None:
-        lost = (effects / effects.sum()).loc[relative.index].cumsum().max(axis=1)
-        count = int(((relative < _WEAK**2) & (lost < _MOST_LOST)).sum())
+        misses = _slopes(snapshot, region, tuning_part(snapshot)).misses
+        lost = effects.loc[relative.index].cumsum() / np.clip(2 * misses, *np.outer(_MOST_LOST, slopes.variances))
+        count = int(((relative < _WEAK**2) & (lost.max(axis=1) < 1)).sum())
     if count > most:
         raise NbtrainError(f"drop must be at most {most}, not {count}: the network needs an input.")
     return list(relative.index[:count]), most

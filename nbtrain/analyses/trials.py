@@ -1,0 +1,154 @@
+"""The diagnosis's short trials. Each is allowed so much arithmetic, so none depends on the clock."""
+
+from dataclasses import replace
+from typing import Any
+
+from nbtrain.analyses.evidence import Errors, Evidence, Judge, Trial
+from nbtrain.heartbeat import beat
+from nbtrain.recipe import Recipe
+from nbtrain.trainers import Bayes
+from nbtrain.training.loop import new_member, trained
+from nbtrain.training.member import Member
+from nbtrain.training.snapshot import Snapshot
+from nbtrain.training.stopping import UNFINISHED
+
+_WORK = 1e10  # multiplications, for one trial
+_EPOCH_WORK = 4e6  # what an epoch costs besides, as if it were multiplications
+_CLOSED_LOOP = 4  # times the work of an epoch one step ahead
+_FEWEST_EPOCHS = 30  # of a trainer that builds a Hessian; if they cost too much, L-BFGS serves
+_MOST_EPOCHS = {"lm": 150, "bayes": 120, "lbfgs": 600, "scg": 600}
+_RESTARTS = 5
+_WIDER, _NARROWEST, _WIDEST = 3, 20, 256
+_MOST_BAYES_NODES = 20
+_FALLING = 0.8  # the loss, as a share of what it was two thirds of the way
+
+
+def gather(snapshot: Snapshot, judge: Judge, with_trials: bool = True) -> Evidence:
+    """Score the model and, to tell what holds it back, some rivals trained for the purpose."""
+    snapshot = replace(snapshot, asked=snapshot.asked.changed(vote=False))  # votes are coarser than probabilities
+    bench, model = _Bench(snapshot, judge), judge.errors(snapshot)
+    cut_short = any(member.stop in (*UNFINISHED, "goal") for member in snapshot.chosen)
+    return Evidence(
+        model,
+        judge.guess(),
+        bench.replay() if judge.borrowed else model,
+        "classes" in snapshot.capabilities,
+        "time" in snapshot.capabilities,
+        cut_short,
+        cut_short and judge.sampled and _falling(snapshot.chosen[0]),
+        [*bench.longer(), *bench.restarted(), *bench.wider(), *bench.restrained()] if with_trials else [],
+    )
+
+
+def _falling(member: Member) -> bool:
+    losses = member.history.column("validation_loss" if "validation_loss" in member.history.columns else "train_loss")
+    return len(losses) < 3 or bool(losses[-1] < _FALLING * losses[: 2 * len(losses) // 3].min())
+
+
+class _Bench:
+    """Trains variations of a run's first network, or of the first for each target."""
+
+    def __init__(self, snapshot: Snapshot, judge: Judge) -> None:
+        self.snapshot, self.judge, self.problem, self.parts = snapshot, judge, judge.problem, judge.parts
+        self.team = [member for member in snapshot.chosen if member.seat == snapshot.chosen[0].seat]
+        self.recipe = self.team[0].recipe
+        self.hidden = self.recipe.hidden or ()
+        self.classes = "classes" in snapshot.capabilities
+
+    def longer(self) -> list[Trial]:
+        """Go on from the model's weights, with a fast trainer."""
+        settings = self._same_aim(_WORK)
+        return [Trial("unfinished", "trained on", self._errors(settings, _WORK, warm=True), settings)]
+
+    def restarted(self) -> list[Trial]:
+        """Train the same network from other initial weights, and keep the best."""
+        if not self.hidden:
+            return []
+        settings = self._same_aim(_WORK / 2)
+        attempts = [self._errors(settings, _WORK / 2, attempt=1000 + number) for number in range(_RESTARTS)]
+        best = min(attempts, key=lambda errors: errors.train + errors.held)
+        return [Trial("local_minimum", f"best of {_RESTARTS} restarts", best, settings)]
+
+    def wider(self) -> list[Trial]:
+        """Give the network more nodes, and no more weight decay than it needs."""
+        sizes = tuple(max(min(_WIDER * size, _WIDEST), _NARROWEST, size) for size in self.hidden or (1,))
+        design: dict[str, Any] = {"hidden": sizes}
+        if not self.hidden or "linear" in (self.recipe.transfer or ()):
+            design["transfer"] = "tanh"
+        settings = self._regularized(design, 0.01, 2 * _WORK)
+        name = f"{'-'.join(map(str, sizes))} hidden nodes"
+        return [Trial("underfitting", name, self._errors(settings, 2 * _WORK), settings)]
+
+    def restrained(self) -> list[Trial]:
+        """Hold the network back: by Bayesian regularization, by weight decay, and by stopping a slower trainer."""
+        fewer = tuple(min(size, _MOST_BAYES_NODES) for size in self.hidden)
+        designs = [self._regularized({} if fewer == self.hidden else {"hidden": fewer}, 0.1, _WORK)]
+        designs.append({"trainer": "lbfgs", "decay": max(1.0, 5 * (self.recipe.decay or 0)), "patience": None})
+        if not self.judge.borrowed:
+            designs.append({"trainer": "scg", "decay": self.recipe.decay, "patience": "auto"})
+        return [
+            Trial("overfitting", _restraint(each), self._errors(each, _WORK / (1 + n)), each)
+            for n, each in enumerate(designs)
+        ]
+
+    def replay(self) -> Errors:
+        """Train as the run was trained, without the held-out rows."""
+        epochs = max(member.kept.epoch for member in self.team)
+        return self._errors({"patience": None, "goal": self.recipe.goal}, 3 * _WORK, most=epochs)
+
+    def _same_aim(self, work: float) -> dict[str, Any]:
+        """Return the fastest settings that minimise what the run did."""
+        bayes = isinstance(self.recipe.trainer, Bayes)
+        if self._affords({"trainer": "bayes" if bayes else "lm"}, work):
+            return {"trainer": self.recipe.trainer, "patience": None} if bayes else {"trainer": "lm", "patience": 25}
+        return {"trainer": "lbfgs", "patience": 100} | ({"decay": 0.1} if bayes else {})
+
+    def _regularized(self, design: dict[str, Any], decay: float, work: float) -> dict[str, Any]:
+        bayes = design | {"trainer": "bayes", "decay": None, "patience": None}
+        if not self.classes and self.recipe.loss != "minkowski" and self._affords(bayes, work):
+            return bayes
+        return design | {"trainer": "lbfgs", "decay": decay, "patience": 100}
+
+    def _affords(self, settings: dict[str, Any], work: float) -> bool:
+        return self._epochs(self.recipe.changed(**settings), work) >= _FEWEST_EPOCHS
+
+    def _epochs(self, recipe: Recipe, work: float) -> int:
+        """Return the epochs that so much work buys for each network."""
+        network, rows = self.problem.only(self.team[0].target).network(recipe), len(self.judge.train)
+        trainer, size = recipe.algorithm, network.size
+        epoch = _EPOCH_WORK + rows * (6 * size + 300 * sum(network.sizes[1:]))
+        if trainer.matrices:
+            epoch += rows * network.sizes[-1] * size * (size / 2 + 20) + size**3 * (
+                1 if trainer.name == "bayes" else 0.5
+            )
+        if trainer.shuffles:
+            epoch += _EPOCH_WORK / 4 * rows / (getattr(trainer, "batch_size", 1) or rows)
+        return int(work / epoch / len(self.team) / (_CLOSED_LOOP if self.judge.simulates else 1))
+
+    def _errors(
+        self,
+        settings: dict[str, Any],
+        work: float,
+        attempt: int = 0,
+        warm: bool = False,
+        most: int | None = None,
+    ) -> Errors:
+        plain = {"goal": None, "flat_rule": most is None, "best_by": "error", "min_gradient": 1e-9}
+        recipe = self.recipe.changed(**plain | settings, closed_loop=self.judge.simulates)
+        most = _MOST_EPOCHS[recipe.algorithm.name] if most is None else most
+        recipe = recipe.changed(epochs=min(max(self._epochs(recipe, work), 5), most))
+        members = []
+        for own in self.team:
+            beat()
+            member = new_member(self.problem, recipe, self.parts, own.target)._replace(attempt=attempt or own.attempt)
+            if warm:
+                start, past = own.kept._replace(epoch=0), own.history._replace(length=1)
+                member = member._replace(history=past, latest=start, best=start, healthy=start, stage=own.stage)
+            members.append(trained(self.problem, member._replace(budget=0)))
+        return self.judge.errors(Snapshot(self.problem, recipe, tuple(members)))
+
+
+def _restraint(settings: dict[str, Any]) -> str:
+    if settings["trainer"] == "scg":
+        return "a slower trainer, stopped early"
+    return "Bayesian regularization" if settings["trainer"] == "bayes" else f"weight decay {settings['decay']:g}"
