@@ -105,7 +105,7 @@ def compose(chart: Chart, marked: ArrayLike = ()) -> Scene:
         chart,
         x,
         y,
-        x.ticks(max(3.5, width / (85 if chart.x.dates else 65)), stacked=upright),
+        x.ticks(max(3.5, (5 if chart.x.dates else 6) * (width / WIDTH) ** 0.6), stacked=upright),
         y.ticks(max(3.5, 5 * height**0.7), stacked=True),
         shapes,
         shown,

@@ -19,6 +19,7 @@ _CORNERS = {
     "square": np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) / 2,
     "hexagon": np.array([np.cos(_ANGLES), np.sin(_ANGLES)]) / np.sqrt(3),
 }
+_FOG = np.array([165, 168, 174, 110])
 _EMPTY = "#8b949e14"
 
 
@@ -49,7 +50,9 @@ def grid_shapes(grid: Grid, x: Ruler, y: Ruler) -> Iterator[Shape]:
     shares = ruler.place(grid.values).reshape(len(up), len(across))
     rgba = shade(shares, grid.shades)
     if grid.faded is not None:
-        rgba[..., 3] = rgba[..., 3] * (1 - 0.7 * np.clip(np.asarray(grid.faded, dtype=float), 0, 1))
+        # Towards grey, since merely paler or darker would pass for another value.
+        fading = 0.72 * np.clip(np.asarray(grid.faded, dtype=float), 0, 1)[..., None]
+        rgba = (rgba + fading * (_FOG - rgba)).astype(np.uint8)
     yield Picture(_outer_edges(across), _outer_edges(up), rgba)
     if grid.contours and min(shares.shape) > 1:
         tracer = contourpy.contour_generator(across, up, shares, line_type="ChunkCombinedNan")

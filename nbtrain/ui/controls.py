@@ -149,21 +149,24 @@ class _Entry(Field):
         return () if typed == "none" else tuple(_parsed(word) for word in words if word)
 
 
-class _Selection(Field):
-    """Any number of columns."""
+class Selection(Field):
+    """A choice of any number of names."""
 
-    def __init__(self, setting: Setting, value: Any, on_change: OnChange, columns: Sequence[str]) -> None:
-        label, help = _words(setting)
-        self._nothing = None if setting.optional else ()
+    def __init__(self, label: str, help: str, on_change: OnChange, choice: Choice) -> None:
+        columns = list(choice.choices)
         help += " Hold Ctrl or ⌘ to pick several, or to unpick one."
         super().__init__(widgets.SelectMultiple, label, help, on_change, options=columns, rows=min(len(columns), 5))
-        self.show(value)
+        self.show(choice.value)
+
+    def fit(self, choice: Choice) -> None:
+        """Offer other names, without calling back."""
+        with self._quietly():
+            if tuple(choice.choices) != tuple(self.input.options):
+                self.input.options = tuple(choice.choices)
+            self._write(choice.value)
 
     def _write(self, value: Any) -> None:
         self.input.value = [name for name in value or () if name in self.input.options]
-
-    def _read(self) -> Any:
-        return self.input.value or self._nothing
 
 
 def control(setting: Setting, value: Any, on_change: OnChange, columns: Sequence[str] = ()) -> Field:
@@ -187,7 +190,9 @@ def control(setting: Setting, value: Any, on_change: OnChange, columns: Sequence
     option, kinds, none = setting.option, set(setting.kinds), [None] * setting.optional
     if option.columns and len(columns):
         if setting.many:
-            return _Selection(setting, value, changed, columns)
+            return Selection(
+                *_words(setting), lambda names: changed(names or (None if none else ())), Choice(value, columns)
+            )
         return Menu(*_words(setting), changed, Choice(value, [*none, *columns]))
     if kinds == {bool} and not setting.optional:
         return Field(widgets.Checkbox, *_words(setting), changed, value=value, indent=False)
@@ -200,9 +205,11 @@ def control(setting: Setting, value: Any, on_change: OnChange, columns: Sequence
     return _Entry(setting, value, changed)
 
 
-def model_control(label: str, help: str, given: Control, on_change: OnChange) -> Menu | Dial:
+def model_control(label: str, help: str, given: Control, on_change: OnChange) -> Menu | Selection | Dial:
     """Make the control for an option whose range depends on the model."""
-    return Menu(label, help, on_change, given) if isinstance(given, Choice) else Dial(label, help, on_change, given)
+    if isinstance(given, Slider):
+        return Dial(label, help, on_change, given)
+    return (Selection if isinstance(given.value, tuple) else Menu)(label, help, on_change, given)
 
 
 def button(

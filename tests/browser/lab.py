@@ -194,7 +194,7 @@ class Notebook:
 
     def set_theme(self, dark):
         self.page.emulate_media(color_scheme="dark" if dark else "light")
-        self.page.wait_for_selector(f"body[data-jp-theme-light={str(not dark).lower()}]")
+        self.page.wait_for_selector(f"body[data-jp-theme-light={str(not dark).lower()}]", state="attached")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def resize(self, width, height):

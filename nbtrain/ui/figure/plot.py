@@ -99,8 +99,11 @@ def _line_traits(shape: Stroke | Dots | Polygons, scene: Scene) -> dict[str, Any
             traits |= {"stroke_width": 0, "fill": "inside", "colors": list(shape.paints) or ["black"], "opacities": [1]}
     if not isinstance(shape, Polygons):
         traits |= {"colors": [css_color(shape.paint)], "opacities": [shape.opacity]}
-    gaps = np.isnan(x)  # bqplot breaks a line at a missing y only
+    gaps = np.isnan(x + y)  # bqplot breaks a line at a missing y only, and logs an error if one ends there
     x, y = np.where(gaps, 0, x), np.where(gaps, np.nan, y)
+    if x.ndim == 1:
+        end = np.flatnonzero(~gaps).max(initial=-1) + 1
+        x, y = x[:end], y[:end]
     return {"x": x.astype(np.float32), "y": y.astype(np.float32), **traits}
 
 
