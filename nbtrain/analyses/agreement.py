@@ -4,10 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from nbtrain.analyses.selection import NothingToShow, rows_in
+from nbtrain.analyses.selection import NothingToShow, by_part, rows_in
 from nbtrain.analyses.wording import rows_of
 from nbtrain.arrays import Floats, Integers, Mask
+from nbtrain.data.splitting import PARTS
 from nbtrain.problems.fitting import Fitting, Target
 from nbtrain.training.snapshot import Snapshot
 
@@ -63,6 +65,23 @@ def pairs_in(snapshot: Snapshot, split: str, output: int) -> Pairs:
         name = snapshot.problem.decoding.names[output]
         raise NothingToShow(f'None of the {rows_of(split)} has both a target and a finite output for "{name}".')
     return pairs
+
+
+def parted(snapshot: Snapshot, pairs: Pairs) -> dict[str, Pairs]:
+    """Sort pairs into the parts that have any."""
+    return {part: pairs.pick(within) for part, within in by_part(snapshot, pairs.rows)}
+
+
+def tabulated(snapshot: Snapshot, pairs: Pairs) -> pd.DataFrame:
+    """List pairs under the table's own index, with their part and error."""
+    parts = pd.Categorical.from_codes(snapshot.data.parts[pairs.rows], pd.Index(PARTS))
+    columns = {"split": parts, "target": pairs.targets, "output": pairs.outputs, "error": pairs.errors}
+    return pd.DataFrame(columns, snapshot.data.table.index[pairs.rows])
+
+
+def rms(values: Floats) -> float:
+    """Return the root mean square."""
+    return math.sqrt(values @ values / len(values)) if len(values) else math.nan
 
 
 def agreement(pairs: Pairs) -> Agreement:

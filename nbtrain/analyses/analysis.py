@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from nbtrain.analyses.result import Result
+from nbtrain.analyses.selection import NothingToShow
 from nbtrain.errors import NbtrainError
 from nbtrain.options import Capability, Option, Setting, checked, settings_of
 from nbtrain.threads import one_thread
@@ -76,7 +78,10 @@ class Analysis:
             needs = " and ".join(_NEEDS[each] for each in sorted(lacking))
             raise NbtrainError(f'"{self.name}" needs {needs}, and this is a {snapshot.problem.name} run.')
         with one_thread(), np.errstate(all="ignore"):
-            result = self.function(snapshot, **checked(self.function, options))
+            try:
+                result = self.function(snapshot, **checked(self.function, options))
+            except NothingToShow as reason:
+                return Result(pd.DataFrame(), {}, str(reason))
         caveat = snapshot.data.caveat
         return replace(result, reading=f"{result.reading} {caveat}") if caveat and self.tab != "Network" else result
 

@@ -5,19 +5,18 @@ import math
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import Agreement, Pairs, agreement, outlying, paired, pairs_in, target_of
+from nbtrain.analyses.agreement import Agreement, Pairs, agreement, outlying, paired, pairs_in, parted, target_of
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.axes import widened
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import by_part, choice, position_of, rows_in
-from nbtrain.analyses.wording import counted, joined, row_name, rows_of, sentences
+from nbtrain.analyses.selection import choice, position_of, rows_in
+from nbtrain.analyses.wording import ALL_TARGETS, counted, joined, row_name, rows_of, score_text, sentences
 from nbtrain.arrays import Integers
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, number
 from nbtrain.data.splitting import PARTS
 from nbtrain.problems.fitting import Fitting
 from nbtrain.training.snapshot import Snapshot
 
-_ALL = "all targets"
 _MOST_RINGS = 20
 
 
@@ -41,7 +40,7 @@ def regression(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
         ``rmse``. Its table lists the outliers, worst first.
     """
     names = snapshot.problem.decoding.names
-    offered = (*names, _ALL) if len(names) > 1 else names
+    offered = (*names, ALL_TARGETS) if len(names) > 1 else names
     picked = position_of("target", output, offered, len(offered) - 1)
     together = picked == len(names)
     if together:
@@ -52,7 +51,7 @@ def regression(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
     fit, errors = agreement(pairs), pairs.errors
     far = np.flatnonzero(outlying(errors))
     far = far[np.argsort(-np.abs(errors[far]))]
-    parts = {part: pairs.pick(within) for part, within in by_part(snapshot, pairs.rows)}
+    parts = parted(snapshot, pairs)
     table = _listed(snapshot, pairs.rows[far], outputs[far])
     subject = f"the {len(names)} scaled targets" if together else f'"{names[picked]}"'
     reading = sentences(
@@ -113,18 +112,13 @@ def _fit_reading(subject: str, split: str, pairs: Pairs, fit: Agreement, parts: 
     if math.isnan(fit.r):
         return f"The output for {subject} is {number(pairs.outputs[0])} in all {where}, whatever the target."
     scores = {part: fit.r2 if len(parts) == 1 else agreement(each).r2 for part, each in parts.items()}
-    listed = [f"{_r2(r2)} on {rows_of(part)}" for part, r2 in scores.items() if not math.isnan(r2)]
+    listed = [f"{score_text(r2)} on {rows_of(part)}" for part, r2 in scores.items() if not math.isnan(r2)]
     remark = ""
     if fit.r2 <= 0:
         remark = "That is no better than always guessing the mean."
     elif fit.slope < 0.8:
         remark = f"The fitted slope is {number(fit.slope, 2)}: high targets get outputs too low, and low ones too high."
-    return sentences(f"R² for {subject} is {joined(listed) or _r2(fit.r2)}.", remark)
-
-
-def _r2(value: float) -> str:
-    """Write R² with enough digits that a close fit does not read as a perfect one."""
-    return number(value, next((digits for digits in range(3, 7) if round(value, digits) < 1), 3))
+    return sentences(f"R² for {subject} is {joined(listed) or score_text(fit.r2)}.", remark)
 
 
 def _outlier_reading(snapshot: Snapshot, rows: Integers, table: pd.DataFrame) -> str:

@@ -1,7 +1,7 @@
 """Picking the rows and the output that an analysis looks at."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,9 +13,11 @@ from nbtrain.errors import NbtrainError, unknown
 from nbtrain.predictor.decoding import Classes
 from nbtrain.training.snapshot import Snapshot
 
+T = TypeVar("T")
+
 
 class NothingToShow(NbtrainError):
-    """The question is fair, but this run has nothing to answer it with. The message says why."""
+    """The question is fair, but this run has nothing to answer it with. The message becomes the reading."""
 
 
 def rows_in(snapshot: Snapshot, split: str) -> Integers:
@@ -34,9 +36,22 @@ def by_part(snapshot: Snapshot, rows: Integers) -> Iterator[tuple[str, Mask]]:
             yield name, within
 
 
+def remembered(snapshot: Snapshot, key: str, compute: Callable[[], T]) -> T:
+    """Work something out once for a snapshot, so that a slider's next move finds it ready."""
+    if key not in snapshot.memo:
+        snapshot.memo[key] = compute()
+    found: T = snapshot.memo[key]
+    return found
+
+
+def filled_parts(snapshot: Snapshot) -> list[str]:
+    """Return the parts that have rows."""
+    return remembered(snapshot, "filled parts", lambda: [part for part in PARTS if len(snapshot.rows(part))])
+
+
 def tuning_part(snapshot: Snapshot) -> str:
     """Return the part that choices may be tuned on: validation, or else train, and never test."""
-    return "validation" if len(snapshot.rows("validation")) else "train"
+    return "validation" if "validation" in filled_parts(snapshot) else "train"
 
 
 def sampled(rows: Integers, most: int) -> tuple[Integers, str]:

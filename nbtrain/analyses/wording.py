@@ -4,8 +4,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from nbtrain.charts import number
 from nbtrain.charts.tables import cell_text
 from nbtrain.training.snapshot import Snapshot
+
+ALL_TARGETS = "all targets"
 
 
 def sentences(*parts: str) -> str:
@@ -24,6 +27,11 @@ def joined(items: Iterable[str], most: int = 4) -> str:
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def score_text(score: float) -> str:
+    """Write a score that is 1 at best, with enough digits that a close fit does not read as a perfect one."""
+    return number(score, next((digits for digits in range(3, 7) if round(score, digits) < 1), 3))
 
 
 def rows_of(split: str, count: int | None = None) -> str:

@@ -120,18 +120,22 @@ class Snapshot:
     @cached_property
     def history(self) -> pd.DataFrame:
         """Scores by epoch. For several networks it is their mean, in which one that has stopped stays as it ended."""
+        names = list(dict.fromkeys(name for member in self.chosen for name in member.history.columns))
         if len(self.chosen) == 1:
-            return self.chosen[0].history.frame()
-        epochs = np.arange(self.epoch + 1)
-        frames = [
-            member.history.frame().iloc[np.minimum(epochs, member.epoch)].set_axis(epochs) for member in self.chosen
-        ]
-        stacked = pd.concat(frames)
-        roots = [name for name in stacked.columns if name.endswith("_rmse")]
-        stacked[roots] **= 2
-        means = stacked.groupby(level=0).mean().rename_axis("epoch")
-        means[roots] **= 0.5
-        return means
+            means = self.chosen[0].history.rows
+            means.flags.writeable = False  # a view, since this is read for every frame of a long run
+        else:
+            sums, counts = np.zeros((2, self.epoch + 1, len(names)))
+            roots = np.char.endswith(names, "_rmse")
+            for member in self.chosen:
+                own, rows = [names.index(name) for name in member.history.columns], member.history.rows
+                with np.errstate(over="ignore"):
+                    rows = np.where(roots[own], rows * rows, rows)[np.minimum(np.arange(len(sums)), member.epoch)]
+                sums[:, own] += np.where(np.isnan(rows), 0, rows)
+                counts[:, own] += ~np.isnan(rows)
+            means = sums / np.where(counts > 0, counts, np.nan)
+            means[:, roots] **= 0.5
+        return pd.DataFrame(means, pd.RangeIndex(len(means), name="epoch"), names, copy=False)
 
     def member_steps(self, member: Member) -> Steps:
         """Return one network's steps, from prepared inputs to its outputs."""

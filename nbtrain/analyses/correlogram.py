@@ -1,0 +1,59 @@
+"""One-step errors along time, and the picture of their correlations by lag."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from nbtrain.analyses.delay_test import MOST_ROWS, usual_lags
+from nbtrain.analyses.lagged import normalised, spaced
+from nbtrain.analyses.result import Slider
+from nbtrain.analyses.selection import NothingToShow
+from nbtrain.analyses.series import leading_part, series_of
+from nbtrain.analyses.wording import rows_of
+from nbtrain.arrays import Floats, Integers
+from nbtrain.charts import Axis, Band, Bars, Chart, Mark
+from nbtrain.data.timeline import Order
+from nbtrain.options import Option
+from nbtrain.training.snapshot import Snapshot
+
+Lags = Annotated[int | None, Option("The longest lag.", 1, 2000)]
+
+
+class Errors(NamedTuple):
+    """A target's normalised one-step errors, laid along time for correlations up to `lags`."""
+
+    name: str
+    line: Floats
+    order: Order
+    lags: int
+    rows: int
+    note: str
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, split: str, output: int, lags: int | None) -> "Errors":
+        """Gather a part's errors, or say that they have nothing to correlate."""
+        problem, (order, note) = series_of(snapshot), leading_part(snapshot, split, MOST_ROWS)
+        name = problem.decoding.names[output]
+        lags = max(min(lags or usual_lags(snapshot, len(order.rows)), int(order.ages.max())), 1)
+        errors = spaced(problem.targets[:, output] - snapshot.outputs[:, output], order, lags)
+        if not (line := normalised(errors)).any():
+            raise NothingToShow(f'The errors in "{name}" do not vary over the {rows_of(split)}, so nothing correlates.')
+        return cls(name, line, order, lags, int((~np.isnan(errors)).sum()), note)
+
+    @property
+    def band(self) -> float:
+        """How far chance alone takes 95% of correlations."""
+        return 2 / math.sqrt(self.rows)
+
+    @property
+    def slider(self) -> Slider:
+        """The control of the `lags` option."""
+        return Slider(self.lags, 1, max(min(self.rows // 2, 200), self.lags), whole=True)
+
+    def chart(self, title: str, lags: Integers, correlations: Floats, label: str) -> Chart:
+        """Draw correlations as bars over the band."""
+        ends, band = [lags[0] - 0.5, lags[-1] + 0.5], np.full(2, self.band)
+        marks: list[Mark] = [Band(ends, -band, band, "muted", "95% band"), Bars(lags, correlations)]
+        reach = min(math.ceil(max(np.abs(correlations).max(), self.band) * 5.2) / 5, 1.05)
+        return Chart(title, marks, Axis(label, integers=True), Axis("correlation", limits=(-reach, reach)))

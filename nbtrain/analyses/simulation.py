@@ -1,0 +1,128 @@
+"""A series beside its one-step and its closed-loop outputs."""
+
+import math
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nbtrain.analyses.agreement import rms
+from nbtrain.analyses.analysis import Output, Split, analysis
+from nbtrain.analyses.axes import row_axis, widened
+from nbtrain.analyses.result import Result
+from nbtrain.analyses.selection import filled_parts, output_choice, output_number
+from nbtrain.analyses.series import leading_part, series_of
+from nbtrain.analyses.wording import rows_of, sentences
+from nbtrain.arrays import Floats
+from nbtrain.charts import Axis, Chart, Line, Mark, number
+from nbtrain.data.timeline import Order
+from nbtrain.predictor.simulation import closed_loop
+from nbtrain.problems.problem import Problem
+from nbtrain.training.baseline import linear_model
+from nbtrain.training.snapshot import Snapshot
+
+_MOST_ROWS = 20_000  # of each part
+_BLOWN_UP = 100  # times the target's deviation
+_rivals: WeakKeyDictionary[Problem, dict[tuple[str, int], dict[str, float]]] = WeakKeyDictionary()
+
+
+@analysis("Simulation", "Fit", -10, "time")
+def simulation(snapshot: Snapshot, *, split: Split = "all", output: Output = None) -> Result:
+    """Plot the measured series with the model's one-step outputs and its closed-loop simulation.
+
+    One step ahead, the model sees the measured past, which is easy. In the simulation it starts each part from
+    measured values and is then fed its own outputs, so that errors can build up.
+
+    Parameters
+    ----------
+    split : {"all", "train", "validation", "test"}
+        The rows to use.
+    output : str, optional
+        The target; the first by default.
+
+    Returns
+    -------
+    Result
+        Its table has each part's ``one_step_rmse`` and ``simulation_rmse``, beside ``last_value_rmse``,
+        ``linear_one_step_rmse`` and ``linear_simulation_rmse``. Its values are those of the last part shown.
+    """
+    problem, picked = series_of(snapshot), output_number(snapshot, output)
+    target, (places, x) = problem.described[picked], row_axis(snapshot)
+    behind: list[Mark] = []
+    marks: list[Mark] = []
+    lines, cut, shown = {}, False, []
+    for part in filled_parts(snapshot) if split == "all" else [split]:
+        order, note = leading_part(snapshot, part, _MOST_ROWS)
+        measured, (one_step, simulated) = problem.targets[order.rows, picked], _outputs(snapshot, order, picked)
+        lines[part] = {"one_step_rmse": _error(measured, one_step), "simulation_rmse": _error(measured, simulated)}
+        lines[part] |= _rival_errors(snapshot, part, order, picked)
+        times, cut = _broken(places[order.rows], order, None), cut or bool(note)
+        behind.append(Line(times, _broken(measured, order), "ink", "measured"))
+        if problem.timeline.feedback:
+            behind.append(Line(times, _broken(one_step, order), "accent", "one step ahead", faint=True))
+        marks.append(Line(times, _broken(simulated, order), part, f"simulated, {part}"))
+        shown.append(measured)
+    low, high = float(np.nanmin(np.concatenate(shown))), float(np.nanmax(np.concatenate(shown)))
+    y = Axis(target.column.name, limits=widened(low, high, low - (high - low) / 12, high + (high - low) / 12))
+    table = pd.DataFrame(list(lines.values()), pd.Index(lines, name="split"))
+    reading = sentences(
+        _reading(snapshot, picked, part, lines[part]), f"Each part is cut to its first {_MOST_ROWS:,} rows." * cut
+    )
+    chart = Chart("Measured and simulated", behind + marks, x, y, width=2)
+    return Result(table, lines[part], reading, [chart], {"output": output_choice(snapshot, picked)})
+
+
+def _outputs(snapshot: Snapshot, order: Order, output: int) -> tuple[Floats, Floats]:
+    """Return the one-step and the closed-loop outputs along some rows."""
+    simulated = closed_loop(snapshot.predictor, snapshot.data.values, order)[order.rows, output]
+    return snapshot.outputs_at(order.rows)[:, output], simulated
+
+
+def _error(measured: Floats, outputs: Floats) -> float:
+    errors = (measured - outputs)[~np.isnan(measured)]
+    return rms(errors) if np.isfinite(errors).all() else math.inf
+
+
+def _rival_errors(snapshot: Snapshot, part: str, order: Order, output: int) -> dict[str, float]:
+    """Score the simple models, which stay the same from frame to frame."""
+    problem = series_of(snapshot)
+    known = _rivals.setdefault(problem, {})
+    if (part, output) not in known:
+        measured = problem.targets[order.rows, output]
+        one_step, simulated = _outputs(linear_model(snapshot), order, output)
+        repeated = measured - next(iter(problem.guesses().values()))[order.rows, output]
+        known[part, output] = {
+            "last_value_rmse": rms(repeated[~np.isnan(repeated)]),
+            "linear_one_step_rmse": _error(measured, one_step),
+            "linear_simulation_rmse": _error(measured, simulated),
+        }
+    return known[part, output]
+
+
+def _broken(values: NDArray[Any], order: Order, gap: float | None = np.nan) -> NDArray[Any]:
+    """Put a `gap`, or else the next value again, before each new stretch, so that no line joins two of them."""
+    starts = np.flatnonzero(order.ages[1:] == 0) + 1
+    return np.insert(values, starts, values[starts] if gap is None else gap)
+
+
+def _reading(snapshot: Snapshot, output: int, part: str, errors: dict[str, float]) -> str:
+    problem = series_of(snapshot)
+    target = problem.described[output]
+    if math.isnan(errors["one_step_rmse"]):
+        return f'"{target.column.name}" was not measured in the {rows_of(part)}.'
+    one_step = (
+        f'One step ahead, the RMS error of "{target.column.name}" on the {rows_of(part)} is '
+        f"{number(errors['one_step_rmse'])}, against {number(errors['linear_one_step_rmse'])} for a linear model and "
+        f"{number(errors['last_value_rmse'])} for repeating the last value."
+    )
+    own, linear = errors["simulation_rmse"], errors["linear_simulation_rmse"]
+    if not problem.timeline.feedback:
+        return f"{one_step} No output is fed back, so the simulation is the same."
+    if own > _BLOWN_UP * target.deviation:
+        return f"{one_step} Fed its own outputs, the model is unstable and blows up. Retrain with closed_loop=True."
+    rival = (
+        "a linear model blows up" if linear > _BLOWN_UP * target.deviation else f"a linear model's is {number(linear)}"
+    )
+    return f"{one_step} Fed its own outputs it is {number(own)}, where {rival}."
