@@ -54,7 +54,11 @@ CELLS = {
     "mapping": Cell(dict, lambda value: tuple(value.items()), lambda *pairs: dict(pairs)),
     "date": _iso(datetime.date),
     "time": _iso(datetime.time),
-    "datetime": _iso(datetime.datetime),
+    "datetime": Cell(
+        datetime.datetime,
+        lambda value: (value.isoformat(), value.fold),
+        lambda text, fold: datetime.datetime.fromisoformat(text).replace(fold=fold),
+    ),
     "duration": Cell(
         datetime.timedelta, lambda value: (value.days, value.seconds, value.microseconds), datetime.timedelta
     ),

@@ -31,13 +31,11 @@ def _of_index(index: "pd.Index[Any]") -> Plain:
     if isinstance(index, pd.RangeIndex):
         return {"names": (index.name,), "range": (index.start, index.stop, index.step)}
     levels = tuple(_of_column(pd.Series(index.get_level_values(level))) for level in range(index.nlevels))
-    regular = isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex) and index.freq is not None
-    frequency = index.inferred_freq if regular else None  # type: ignore[attr-defined]
     return {
         "names": tuple(index.names),
         "levels": levels,
         "multi": isinstance(index, pd.MultiIndex),
-        "frequency": frequency and index.freqstr,  # type: ignore[attr-defined]
+        "frequency": index.freqstr if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex) else None,
     }
 
 
