@@ -20,9 +20,9 @@ class Key:
 
 
 def legend(marks: Iterable[Mark]) -> list[Key]:
-    """List one key for each label, in the order of the marks."""
+    """List one key for each label, in the order of the marks, with rules and spans last."""
     keys: dict[str, Key] = {}
-    for mark in marks:
+    for mark in sorted(marks, key=lambda mark: isinstance(mark, Rule | Span)):
         for key in _keys(mark):
             if key.label:
                 keys.setdefault(key.label, key)

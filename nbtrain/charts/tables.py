@@ -34,11 +34,9 @@ def table_html(table: pd.DataFrame, *, most_rows: int = 50, most_columns: int = 
     aligns = [' class="number"' if pd.api.types.is_numeric_dtype(dtype) else "" for dtype in shown.dtypes]
     head = [f"<th>{escape(_name(shown.index.names[level]))}</th>" for level in levels]
     head += [f"<th{align}>{escape(_name(name))}</th>" for name, align in zip(shown, aligns, strict=True)]
-    columns = [
-        [f"<th>{escape(_name(label))}</th>" for label in shown.index.get_level_values(level)] for level in levels
-    ]
+    columns = [[f"<th>{escape(name)}</th>" for name in _row_names(shown.index, level)] for level in levels]
     columns += [
-        [f"<td{align}>{escape(cell_text(cell, digits))}</td>" for cell in column]
+        [f"<td{align}>{escape(cell)}</td>" for cell in _column_texts(column, digits)]
         for (_, column), align in zip(shown.items(), aligns, strict=True)
     ]
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
@@ -75,6 +73,31 @@ def cell_text(cell: Any, digits: int = 4) -> str:
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return MISSING
     return _name(cell)
+
+
+def _column_texts(column: "pd.Series[Any]", digits: int) -> list[str]:
+    """Write a column so that its decimal points line up. Short numbers, such as measured ones, stay exact."""
+    values = column.to_numpy(float, na_value=np.nan) if pd.api.types.is_float_dtype(column) else np.empty(0)
+    usual = values[(np.abs(values) >= 1e-4) & (np.abs(values) < 1e12)]
+    if not len(usual):
+        return [cell_text(cell, digits) for cell in column]
+    decimals = max(0, digits - 1 - int(np.floor(np.log10(np.median(np.abs(usual))))))
+    exact = [count for count in range(decimals + 3) if np.array_equal(usual.round(count), usual)]
+    decimals = exact[0] if exact else decimals
+    return [
+        f"{value:,.{decimals}f}" if value == 0 or 10.0**-decimals <= abs(value) < 1e12 else number(value, digits)
+        for value in values
+    ]
+
+
+def _row_names(index: "pd.Index[Any]", level: int) -> list[str]:
+    """Name the rows at one level of an index. An outer name is written once for its group."""
+    names = [_name(label) for label in index.get_level_values(level)]
+    if level == index.nlevels - 1:
+        return names
+    return [
+        name * (not row or index[row][: level + 1] != index[row - 1][: level + 1]) for row, name in enumerate(names)
+    ]
 
 
 def _name(label: object) -> str:

@@ -11,6 +11,7 @@ from nbtrain.charts.numbers import number
 
 Ticks = tuple[Floats, list[str]]
 
+_WIDTHS = dict.fromkeys("fijlrt .,:;-()I", 4.0) | dict.fromkeys("%@mwMW", 10.5)
 _DAY = 86_400
 # Seconds between ticks, the pandas frequency that gives them, and their format.
 _CALENDAR = [
@@ -24,7 +25,7 @@ _CALENDAR = [
 
 def text_width(text: str) -> float:
     """Estimate how many pixels wide a text is, in the 11-pixel type of ticks."""
-    return sum(11 if unicodedata.east_asian_width(letter) in "WF" else 6.6 for letter in text)
+    return sum(11 if unicodedata.east_asian_width(letter) in "WF" else _WIDTHS.get(letter, 6.9) for letter in text)
 
 
 def shortened(text: str, pixels: float) -> str:
@@ -59,12 +60,14 @@ def linear_ticks(low: float, high: float, count: float, *, integers: bool = Fals
 
 def log_ticks(low: float, high: float, count: float) -> Ticks:
     """Mark powers of ten, and values between them where there is room. Ends and values are logarithms."""
-    if high - low < 0.8:
+    if high - low < 0.55:
         values, labels = linear_ticks(10**low, 10**high, count)
         return np.log10(values), labels
     stride = math.ceil((high - low) / (count + 1))
     powers = np.arange(math.floor(low / stride) * stride, high + 1, stride)
-    factors = (1, 2, 5) if high - low < count / 2.5 else (1, 3) if high - low < count / 1.6 else (1,)
+    factors = next(
+        (each for each in ((1, 2, 3, 5, 7), (1, 2, 5), (1, 3)) if len(each) * (high - low) < 1.25 * count), (1,)
+    )
     values = np.add.outer(powers, np.log10(factors)).ravel()
     values = values[(values >= low) & (values <= high)]
     return values, [number(10**value) if -3.5 < value < 4.9 else _scientific(10**value, 1) for value in values]

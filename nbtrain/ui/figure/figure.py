@@ -69,6 +69,8 @@ class Figures:
         for figure, scene in zip(self.figures, scenes, strict=True):
             _size(figure.widget.layout, scene.chart.width, [each.chart.width for each in scenes])
             figure.draw(scene)
+        multiples = len(scenes) > 2 and all(scene.chart.width < 1 for scene in scenes)
+        (self.widget.add_class if multiples else self.widget.remove_class)("nbtrain-multiples")
         self.widget.children = [figure.widget for figure in self.figures]
         close_all(*(figure.widget for figure in spare))
 
@@ -84,4 +86,4 @@ def _size(layout: widgets.Layout, width: float, widths: list[float]) -> None:
     with layout.hold_sync():
         layout.flex = f"1 1 calc({share:.1%} - 18px)"
         layout.min_width = f"min(100%, {150 if small else 270}px)"
-        layout.max_width = "100%" if width > 1 else "max(calc(33.3% - 12px), 230px)" if small else "max(50%, 95vh)"
+        layout.max_width = "100%" if width >= 2 else "max(50%, 90vh)"

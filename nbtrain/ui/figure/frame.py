@@ -15,7 +15,7 @@ from nbtrain.charts.scene import Scene, label_room
 from nbtrain.charts.shapes import Dots, Label
 from nbtrain.ui.style import css_color, text
 
-_LEAST_TICK_ROOM = 27  # so that the plot keeps its place as its numbers change
+_LEAST_TICK_ROOM = 25  # so that the plot keeps its place as its numbers change
 
 
 def frame_columns(scene: Scene) -> str:
@@ -80,8 +80,11 @@ def _x_ticks(scene: Scene) -> str:
 
 
 def _stacked_ticks(ticks: list[Tick]) -> str:
-    spans = "".join(_tick(tick, f"bottom:{tick.at:.2%};--h:{tick.room:.0f}px") for tick in ticks)
-    return _div("ticks", spans, f"width:{max(label_room(ticks), _LEAST_TICK_ROOM) + 9:.0f}px")
+    room = max(label_room(ticks), _LEAST_TICK_ROOM)
+    spans = "".join(
+        _tick(tick, f"bottom:{tick.at:.2%};--h:{tick.room:.0f}px;max-width:{room + 4:.0f}px") for tick in ticks
+    )
+    return _div("ticks", spans, f"width:{room + 10:.0f}px")
 
 
 def _tick(tick: Tick, style: str) -> str:

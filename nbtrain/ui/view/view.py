@@ -176,6 +176,10 @@ class View:
         charts = frame.result.charts if frame.result else ()
         if self._compact:
             charts = [replace(chart, width=1, height=1) for chart in charts[:1]]
+        elif len(charts) == 1 and charts[0].height == 1:
+            charts = [replace(charts[0], width=max(charts[0].width, 1.5), height=1.3)]
+        elif sum(chart.width for chart in charts) > 3:  # several rows, which should fit a laptop's screen together
+            charts = [replace(chart, height=0.8 * chart.height) for chart in charts]
         return replace(frame, scenes=[compose(chart, self._marked) for chart in charts])
 
     def _draw(self, frame: _Frame) -> None:
