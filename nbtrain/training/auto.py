@@ -1,21 +1,161 @@
-"""From a recipe to a complete one."""
+"""From a recipe to a complete one: the size, the trainer and the decay, wherever the user left them open."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from nbtrain.data.splitting import TRAIN, VALIDATION
 from nbtrain.problems.problem import Problem
+from nbtrain.problems.supervised import Supervised
 from nbtrain.recipe import Recipe
+from nbtrain.trainers import LBFGS, LM, Adam, Bayes
+from nbtrain.training import designs
+from nbtrain.training.designs import MOST_MATRIX_WEIGHTS, bayesian, describe, smooth, uses_cross_entropy, wide
+from nbtrain.training.race import Entry, Race, allowances
+from nbtrain.training.trials import error_size, learnable
+
+_FEWEST_FOR_TRIALS = 60  # rows: a fifth of fewer cannot tell designs apart
+_NOISY = 0.25  # the share of the targets' variance that is left unexplained
 
 
 def complete(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
     """Choose the size, the trainer and the decay where the user has not, and say what was chosen and why."""
-    if recipe.hidden is None:
-        recipe = recipe.changed(hidden=20)
+    assert isinstance(problem, Supervised)
     if recipe.trainer != "auto":
+        return _sized(problem, recipe)
+    if recipe.hidden == ():
+        return _linear(problem, recipe)
+    if len(learnable(problem)) < _FEWEST_FOR_TRIALS or len((race := Race(problem, recipe)).folds) < 2:
+        return _untried(problem, recipe)
+    (_enter_for_probabilities if uses_cross_entropy(problem, recipe) else _enter_for_numbers)(race)
+    winner, *others = race.finish()
+    chosen = _finished(winner.recipe, recipe)
+    return chosen, [*_verdict(problem, winner, others), _restraint(problem, chosen)]
+
+
+def _enter_for_numbers(race: Race) -> None:
+    """Measure the noise with a first design, and set the others' decay in proportion to it."""
+    rows = race.rows
+    small = race.enter(bayesian((8,), 0.1, relevance=True, epochs=60))
+    first = small or race.enter(wide(rows, 1))
+    assert first
+    noise = first.trials[0].noise
+    if first.loss > _NOISY:
+        race.enter(wide(rows, 10 * noise))
+        race.enter(wide(rows, 35 * noise))
+        race.enter(bayesian((3,), 10 * noise, relevance=True, epochs=60))
+        race.enter(wide(rows, 3 * noise))
+        return
+    sharp = race.enter(wide(rows, 3 * noise)) or first
+    noise = min(noise, sharp.trials[0].noise)
+    if small and small.loss < sharp.loss:
+        race.enter(bayesian((20,), noise, relevance=True))
+        race.enter(smooth((32, 32), 2 * noise))
+        race.enter(bayesian((24,) if rows < 3000 else (16, 12), noise))
+    else:
+        race.enter(smooth((32, 32), 2 * noise))
+        if sharp.loss > 3 * min(entry.loss for entry in race.entries):  # so the function is smooth after all
+            race.enter(bayesian((16, 12), noise))
+        race.enter(wide(rows, 12 * noise))
+
+
+def _enter_for_probabilities(race: Race) -> None:
+    """Start from a middling decay, and follow it up or down for as long as that helps."""
+    decay = 0.5
+    last = race.enter(wide(race.rows, decay))
+    assert last
+    race.enter(smooth((24,), decay, epochs=200))
+    race.enter(bayesian((6,), decay, relevance=True, epochs=50))
+    overfitting = last.trials[0].curve[-1] > 1.05 * last.trials[0].noise
+    factor = 3.5 if overfitting else 1 / 5
+    for _ in range(3):
+        decay *= factor
+        entry = race.enter(wide(race.rows, decay))
+        if entry is None or entry.loss > last.loss:
+            break
+        last = entry
+
+
+def _finished(chosen: Recipe, asked: Recipe) -> Recipe:
+    """Return a tried recipe with the stopping rules and the precision of a real run."""
+    assert chosen.epochs
+    if asked.patience == "auto" and not isinstance(chosen.trainer, Bayes):
+        chosen = replace(chosen, patience=max(chosen.epochs // 3, 10))
+    if asked.dtype is None and chosen.algorithm.matrices:
+        chosen = replace(chosen, dtype="float64")  # single precision would blur the last digits of precise data
+    if asked.epochs is not None:
+        return replace(chosen, epochs=asked.epochs)
+    return replace(chosen, flat_rule=asked.flat_rule is not False)
+
+
+def _verdict(problem: Supervised, winner: Entry, others: list[Entry]) -> list[str]:
+    if not others:
+        return [f"Chose {describe(problem, winner.recipe)}, the one design that suits these settings and this size."]
+    folds = len(others[0].trials)
+    errors = np.concatenate([trial.errors for trial in winner.trials[:folds]])
+    own, rival = (error_size(problem, each, winner.recipe) for each in (errors, others[0].errors))
+    measure = "error in probability" if "classes" in problem.offers(winner.recipe) else "error"
+    return [
+        f"Chose {describe(problem, winner.recipe)}, the best of {len(others) + 1} designs in short trials. On "
+        f"{len(errors):,} held-out rows, none of them test rows, its {measure} was {own:.3g}, against {rival:.3g} "
+        f"for {describe(problem, others[0].recipe)}."
+    ]
+
+
+def _restraint(problem: Supervised, recipe: Recipe) -> str:
+    """Say what keeps the network from overfitting."""
+    if isinstance(recipe.trainer, Bayes):
+        return "Bayesian regularization sets its own weight decay from the training rows, which limits overfitting."
+    means = ["weight decay"] * bool(recipe.decay) + ["averaging the weights"] * isinstance(recipe.trainer, Adam)
+    means += ["early stopping"] * (recipe.patience is not None and _validated(problem, recipe))
+    return f"Overfitting is limited by {' and '.join(means)}." if means else "Nothing limits overfitting."
+
+
+def _validated(problem: Supervised, recipe: Recipe) -> bool:
+    return recipe.members > 1 or bool((problem.data.parts[problem.usable] == VALIDATION).any())
+
+
+def _untried(problem: Supervised, recipe: Recipe) -> tuple[Recipe, list[str]]:
+    """Choose by rule, where there are too few rows or groups for trials."""
+    rows = len(learnable(problem))
+    decay = min(rows / 200, 0.5)
+    options = [bayesian((int(np.clip(rows // 4, 3, 10)),), decay / 10, epochs=80), smooth((12,), decay, epochs=150)]
+    allowed = options[uses_cross_entropy(problem, recipe) :]
+    fitted = (designs.fitted(problem, recipe, design, rows, allowances(rows)[1]) for design in allowed)
+    chosen = _finished(next(filter(None, fitted)), recipe)
+    reason = f"Chose {describe(problem, chosen)}, by rule: there are too few rows or groups to compare designs on."
+    return chosen, [reason, _restraint(problem, chosen)]
+
+
+def _linear(problem: Supervised, recipe: Recipe) -> tuple[Recipe, list[str]]:
+    recipe = replace(recipe, patience=None if recipe.patience == "auto" else recipe.patience)
+    if uses_cross_entropy(problem, recipe):
+        recipe = replace(recipe, trainer=LBFGS(), decay=0.5 if recipe.decay is None else recipe.decay)
+        return recipe, [f"Chose L-BFGS with decay {recipe.decay:g}: with no hidden layer this is logistic regression."]
+    if problem.network(recipe).size > MOST_MATRIX_WEIGHTS:
+        return replace(recipe, trainer=LBFGS()), ["Chose L-BFGS, which needs little memory for so many weights."]
+    exact = problem.output_transfer == "linear" and recipe.loss != "minkowski"
+    reason = "solves a linear model exactly" if exact else "is the quickest with so few weights"
+    return replace(recipe, trainer=LM(damping=1e-10) if exact else LM()), [
+        f"Chose Levenberg-Marquardt, which {reason}."
+    ]
+
+
+def _sized(problem: Supervised, recipe: Recipe) -> tuple[Recipe, list[str]]:
+    """Choose a size for the user's own trainer, which is left exactly as it was given."""
+    if recipe.hidden is not None:
         return recipe, []
-    size = problem.network(recipe).size
-    if not recipe.hidden:
-        return recipe.changed(trainer="lm", patience=None), [
-            "Levenberg-Marquardt, which solves a linear model exactly."
-        ]
-    if size > 600 or recipe.loss == "minkowski" or "classes" in problem.offers(recipe):
-        decay = 0.3 if recipe.decay is None else recipe.decay
-        return recipe.changed(trainer="lbfgs", decay=decay), [f"L-BFGS with weight decay, for {size:,} weights."]
-    return recipe.changed(trainer="bayes"), [f"Bayesian regularization, for {size:,} weights."]
+    trainer, layers = recipe.algorithm, len(recipe.transfer or ("tanh",))
+    rows = int((problem.data.parts[problem.usable] == TRAIN).sum())
+    guarded = isinstance(trainer, Bayes) or recipe.decay or (recipe.patience and _validated(problem, recipe))
+    if isinstance(trainer, Adam) and guarded and layers == 1:
+        recipe = replace(recipe, hidden=(64, 64), transfer=recipe.transfer or ("relu",))
+        return recipe, [f"Chose {problem.network(recipe)}: Adam does best with wide layers."]
+    cells = rows * problem.outputs
+    most = min(cells if guarded else cells / 6, 600 if trainer.matrices else np.inf)
+    sizes = (replace(recipe, hidden=(size,) * layers) for size in range(20, 2, -1))
+    fitting = (each for each in sizes if problem.network(each).size <= most)
+    recipe = next(fitting, replace(recipe, hidden=(3,) * layers))
+    network = problem.network(recipe)
+    reason = "" if guarded else " It is small, since neither early stopping nor decay limits overfitting."
+    return recipe, [f"Chose {network}, with {network.size:,} weights for {rows:,} training rows.{reason}"]

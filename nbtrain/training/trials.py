@@ -1,0 +1,114 @@
+"""Trying a recipe on some rows and judging it on others. No test row takes part."""
+
+import math
+import time
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from nbtrain.arrays import Floats, Integers
+from nbtrain.data.splitting import LEFT_OUT, TEST, TRAIN, VALIDATION
+from nbtrain.problems.fitting import Fitting
+from nbtrain.problems.prediction import Prediction
+from nbtrain.problems.supervised import Supervised
+from nbtrain.recipe import Recipe
+from nbtrain.training.loop import Loop, new_member
+from nbtrain.training.member import Member
+from nbtrain.training.snapshot import Snapshot
+
+_TRIAL_BYTES = 1_000_000  # of checkpoints
+
+
+class Trial(NamedTuple):
+    """The outcome of training without some rows.
+
+    Attributes
+    ----------
+    members : tuple of Member
+        One network or, with restarts or a network for each target, several.
+    errors : ndarray
+        Judged rows by outputs: in standard deviations or in probability, and weighted as the loss is.
+    """
+
+    members: tuple[Member, ...]
+    errors: Floats
+
+    @property
+    def curve(self) -> Floats:
+        """The validation loss by epoch or, where no held-out row had a target, the training loss."""
+        history = self.members[0].history
+        return history.column("validation_loss" if "validation_loss" in history.columns else "train_loss")
+
+    @property
+    def noise(self) -> float:
+        """The least validation loss: an estimate of the noise, in the units that weight decay is added to."""
+        return float(np.clip(np.nan_to_num(self.curve, nan=1).min(), 1e-6, 1e30))
+
+
+class OutOfTime(Exception):
+    """A trial was abandoned at its deadline."""
+
+
+def learnable(problem: Supervised) -> Integers:
+    """Return the rows that choices may rest on."""
+    return np.flatnonzero(problem.usable & (problem.data.parts < TEST))
+
+
+def sampled(parts: Integers, most: int, random: np.random.Generator) -> Integers:
+    """Return parts with at most `most` training rows, and a quarter as many of each other part."""
+    parts = parts.copy()
+    for part, room in ((TRAIN, most), (VALIDATION, most // 4), (TEST, most // 4)):
+        if len(rows := np.flatnonzero(parts == part)) > room:
+            parts[random.permutation(rows)[room:]] = LEFT_OUT
+    return parts
+
+
+def tried(
+    problem: Supervised, recipe: Recipe, parts: Integers, judged: Integers, seat: int = 0, deadline: float = math.inf
+) -> Trial:
+    """Train a complete recipe on `parts`, and measure its errors on the `judged` rows."""
+    targets = range(len(problem.data.targets)) if recipe.separate and len(problem.data.targets) > 1 else [None]
+    members = []
+    for target, attempt in product(targets, range(recipe.restarts)):
+        member = new_member(problem, recipe, parts, target)._replace(seat=seat, attempt=attempt, budget=_TRIAL_BYTES)
+        loop = Loop(problem, member)
+        member = loop.begin(member)
+        while not member.stop:
+            if time.time() > deadline:  # the one clock that other processes share
+                raise OutOfTime
+            member = loop.advance(member, 1)
+        members.append(member)
+    return Trial(tuple(members), _errors(problem, Snapshot(problem, recipe, tuple(members)), judged))
+
+
+def _errors(problem: Supervised, run: Snapshot, rows: Integers) -> Floats:
+    with np.errstate(all="ignore"):
+        if isinstance(problem, Prediction) and run.recipe.closed_loop:
+            outputs = problem.simulated(run.predictor, rows)[rows]
+        else:
+            outputs = run.predictor.evaluate(problem.data.values[rows])
+        targets = problem.targets[rows]
+        errors = targets - outputs
+        if isinstance(problem, Fitting):
+            errors /= [target.deviation for target in problem.described]
+        errors = np.where(np.isnan(targets), 0, np.nan_to_num(errors, nan=1e6).clip(-1e6, 1e6))
+    return (
+        errors if problem.row_weights is None else errors * problem.row_weights[rows, None] ** (1 / _power(run.recipe))
+    )
+
+
+def _power(recipe: Recipe) -> float:
+    return recipe.exponent if recipe.loss == "minkowski" else 2
+
+
+def row_losses(errors: Floats, recipe: Recipe) -> Floats:
+    """Return each row's loss. For classes it is the Brier score, which one confident mistake cannot dominate."""
+    losses: Floats = (np.abs(errors) ** _power(recipe)).mean(axis=-1)
+    return losses
+
+
+def error_size(problem: Supervised, errors: Floats, recipe: Recipe) -> float:
+    """Return a typical error to show: the RMSE under a square loss, and in the user's units for one target."""
+    unit = problem.described[0].deviation if isinstance(problem, Fitting) and len(problem.described) == 1 else 1
+    return float(unit * row_losses(errors, recipe).mean() ** (1 / _power(recipe)))
