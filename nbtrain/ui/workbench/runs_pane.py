@@ -1,0 +1,135 @@
+"""The Runs tab: every run in a sortable table, their curves overlaid, and a comparison."""
+
+from functools import partial
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+import pandas as pd
+
+from nbtrain.analyses.result import Result
+from nbtrain.charts import Chart, number
+from nbtrain.charts.palette import paint
+from nbtrain.data.splitting import PARTS
+from nbtrain.ui.closing import close_all
+from nbtrain.ui.figure import Figures
+from nbtrain.ui.panel import ResultPanel
+from nbtrain.ui.workbench.background import Background
+from nbtrain.ui.workbench.controller import Controller
+from nbtrain.ui.workbench.entry import Entry
+from nbtrain.ui.workbench.parts import box, button, flag, html, note, on_value, put, show
+from nbtrain.ui.workbench.runs_table import Runs, overlay, summary
+from nbtrain.ui.workbench.scoreboard import written
+
+_COLUMNS = {"run": "run", "settings": "what differs", "epochs": "epochs", "seconds": "seconds"} | {p: p for p in PARTS}
+
+
+class RunsPane:
+    """Ticked runs are overlaid and compared. New runs come ticked, and a remedy is ticked with its rival alone."""
+
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._rows: dict[Entry, _Row] = {}
+        self._order = "run", False
+        self._summary: Background[tuple[pd.DataFrame, list[Chart]]] = Background(controller.notify)
+        self._comparison: Background[Result] = Background(controller.notify)
+        self._drawn: dict[str, object] = {}
+        self._heads = {
+            name: button(label, f"Sort by {label}.", partial(self._sort, name), f"sort by-{name}")
+            for name, label in _COLUMNS.items()
+        }
+        self._body, self._hint = box("column run-rows"), html()
+        self._table = box("column runs", box("row run-heads", *self._heads.values()), self._body)
+        self._curves, self._verdict = Figures(), ResultPanel()
+        self._results = box("column results")
+        self.widget = box("column page", self._table, self._hint, self._results)
+
+    def draw(self) -> None:
+        runs = tuple((entry, snapshot) for entry in self._controller.entries if (snapshot := entry.snapshot))
+        show(self._table, runs)
+        if not runs:
+            self._hint.value = note("Every run is kept here, to be compared or brought back. Press Train.")
+            return
+        for entry, _ in runs:
+            if entry not in self._rows:
+                self._add(entry)
+        ticked = tuple(run for run in runs if self._rows[run[0]].tick.value)
+        self._summary.ask((runs, ticked), lambda: (summary(runs), overlay(ticked) if ticked else []))
+        known = self._summary.latest
+        if known.value:
+            self._draw_table(known.value[0])
+            if self._drawn.get("curves") is not known:
+                self._drawn["curves"] = known
+                self._curves.draw(known.value[1])
+        compared, hint = self._compare(ticked)
+        self._hint.value = note(known.error, "error") or note(hint)
+        put(self._results, children=(*[self._verdict.widget] * compared, *[self._curves.widget] * bool(ticked)))
+
+    def close(self) -> None:
+        """Close the figures and rows, which may be out of the tree."""
+        self._curves.close()
+        self._verdict.close()
+        for row in self._rows.values():
+            close_all(row.widget)
+
+    def _add(self, entry: Entry) -> None:
+        for other, row in self._rows.items():
+            keep = other is entry.rival if entry.rival else row.tick.value and other.source is entry.source
+            put(row.tick, value=keep)
+        self._rows[entry] = _Row(self._controller, entry)
+
+    def _draw_table(self, table: pd.DataFrame) -> None:
+        name, rising = self._order
+        rows = {entry.number: row for entry, row in self._rows.items()}
+        order = table.reset_index(drop=True).sort_values(name, ascending=rising, kind="stable").to_dict("records")
+        for cells in order:
+            rows[cells["run"]].draw(cells)
+        put(self._body, children=tuple(rows[cells["run"]].widget for cells in order))
+        for each, head in self._heads.items():
+            flag(head, "rising", each == name and rising)
+            flag(head, "falling", each == name and not rising)
+
+    def _compare(self, ticked: Runs) -> tuple[bool, str]:
+        """Show the comparison if it is in, and otherwise say why not."""
+        from nbtrain.analyses.comparison import compare
+
+        if len(ticked) < 2:
+            return False, "Tick two or more runs to see whether they differ by more than chance."
+        if any(entry.player.state == "training" for entry, _ in ticked):
+            return False, "The ticked runs are compared when training ends."
+        outcome = self._comparison.ask(ticked, lambda: compare(*(snapshot for _, snapshot in ticked)))
+        if outcome is None or outcome.value is None:
+            return False, outcome.error if outcome else "Comparing the ticked runs…"
+        if self._drawn.get("verdict") is not outcome:
+            self._drawn["verdict"] = outcome
+            self._verdict.show(outcome.value)
+        return True, ""
+
+    def _sort(self, name: str) -> None:
+        self._order = name, self._order != (name, True)
+        self._controller.notify()
+
+
+class _Row:
+    def __init__(self, controller: Controller, entry: Entry) -> None:
+        self._controller, self._entry = controller, entry
+        self.tick = widgets.Checkbox(True, indent=False, tooltip=f"Overlay and compare {entry.name}.")
+        on_value(self.tick, lambda _: controller.notify())
+        self._cells = html("run-cells")
+        tooltip = f"Show {entry.name} in every view, with its settings."
+        self._back = button("", tooltip, partial(controller.bring_back, entry), "link")
+        self.widget = box("row run", self.tick, self._cells, self._back)
+
+    def draw(self, cells: dict[Any, Any]) -> None:
+        on_show = self._entry is self._controller.current
+        put(self._back, description="on show" if on_show else "Bring back", disabled=on_show)
+        flag(self.widget, "chosen", on_show)
+        origin = f"<em>{escape(cells['origin'])}</em>" if cells["origin"] else ""
+        whole = escape(f"{cells['origin']} {cells['settings']}".strip())
+        texts = {
+            "run": f'<i class="nbw-mark nbw-circle" style="background:{paint(cells["run"] - 1)}"></i>{cells["run"]}',
+            "settings": f'<span title="{whole}">{origin}{escape(cells["settings"])}</span>',
+            "epochs": number(cells["epochs"]),
+            "seconds": f"{cells['seconds']:,.1f}",
+        } | {part: written(cells["headline"], cells[part]) for part in PARTS}
+        self._cells.value = "".join(f'<div class="nbw-by-{name}">{text}</div>' for name, text in texts.items())

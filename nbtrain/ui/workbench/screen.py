@@ -1,0 +1,143 @@
+"""The whole screen, and the one task that draws it."""
+
+import asyncio
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any, get_args
+
+from nbtrain.analyses import catalogue
+from nbtrain.analyses.analysis import Tab
+from nbtrain.ui.closing import close_all
+from nbtrain.ui.pacing import Pacer
+from nbtrain.ui.style import stylesheet
+from nbtrain.ui.workbench.controller import Controller
+from nbtrain.ui.workbench.data_pane import DataPane
+from nbtrain.ui.workbench.entry import Entry
+from nbtrain.ui.workbench.header import Header
+from nbtrain.ui.workbench.parts import Pane, box, button, explain, flag, html, put, show
+from nbtrain.ui.workbench.picked import PickedRows
+from nbtrain.ui.workbench.runs_pane import RunsPane
+from nbtrain.ui.workbench.settings import SettingsPanel
+from nbtrain.ui.workbench.tabs import Strip
+from nbtrain.ui.workbench.use_pane import UsePane
+from nbtrain.ui.workbench.views_pane import ViewsPane
+
+TABS = {
+    "Data": "Choose a table, and read its review.",
+    "Progress": "Watch it learn.",
+    "Fit": "How closely the model matches the data.",
+    "Inputs": "Which inputs matter, and how.",
+    "Network": "Inside the network.",
+    "Diagnosis": "Whether the model can be trusted, and what to change.",
+    "Runs": "Every run so far, to compare or bring back.",
+    "Use": "Predict new rows, and save, export or report.",
+}
+_FRAME_SECONDS = 0.06  # between frames while training
+
+
+class Screen:
+    """Draws a controller whenever it has news and the browser has caught up. Only the open tab is built and drawn."""
+
+    def __init__(self, controller: Controller, loop: asyncio.AbstractEventLoop) -> None:
+        self._controller, self._loop = controller, loop
+        self._tab = "Data"
+        self._followed: Entry | None = None
+        self._panes: dict[str, Pane] = {}
+        self._header, self._settings = Header(controller), SettingsPanel(controller)
+        self._tabs, self._pacer = Strip("tab", self.open), Pacer()
+        self._picked = PickedRows(controller, lambda row: self.open("profiler", row=row))
+        self._fold = button("", "Show or hide the settings.", self._toggle_settings, "fold chosen", icon="sliders")
+        self._page = box("column pane")
+        main = box("column work", box("row bar", self._fold, self._tabs.widget), self._page, self._picked.widget)
+        body = box("row body", self._settings.widget, main)
+        styles = stylesheet(), html("hidden", f"<style>{_css()}</style>")
+        self.widget = box("column root", *styles, self._header.widget, body, self._pacer.widget).add_class("nbtrain")
+        self._news, self._told = asyncio.Event(), False
+        controller.listener = self._tell
+        self.draw()
+        self._task = loop.create_task(self._keep_drawing())
+        self._tell()
+
+    def open(self, name: str, **options: Any) -> None:
+        """Turn to a tab, or to an analysis with some of its options set. Any thread may call this."""
+        self._loop.call_soon_threadsafe(self._open, name, options)
+
+    def draw(self) -> None:
+        """Bring everything in sight up to date."""
+        self._follow()
+        self._header.draw()
+        self._settings.draw()
+        self._tabs.draw({name: (name, tooltip) for name, tooltip in TABS.items()}, self._tab)
+        pane = self._pane(self._tab)
+        put(self._page, children=(pane.widget,))
+        pane.draw()
+        self._picked.draw(in_sight=isinstance(pane, ViewsPane))
+
+    def close(self) -> None:
+        """Stop drawing, and close every widget."""
+        self._controller.listener = lambda: None
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._task.cancel)
+        for pane in self._panes.values():
+            if isinstance(pane, ViewsPane | RunsPane):
+                pane.close()
+            close_all(pane.widget)
+        close_all(self.widget)
+
+    def _tell(self) -> None:
+        if not self._told:  # waking the loop at every epoch would slow a fast run
+            self._told = True
+            with suppress(RuntimeError):
+                self._loop.call_soon_threadsafe(self._news.set)
+
+    async def _keep_drawing(self) -> None:
+        while await self._news.wait():
+            self._news.clear()
+            self._told = False
+            try:
+                self.draw()
+            except Exception as error:
+                self._controller.trouble = f"The screen could not be drawn. {explain(error)}"
+                self._header.draw()
+            if self._controller.state == "training":
+                await asyncio.gather(self._pacer.drawn(), asyncio.sleep(_FRAME_SECONDS))
+
+    def _open(self, name: str, options: dict[str, Any]) -> None:
+        self._follow()
+        self._tab = name if name in TABS else catalogue()[name].tab
+        pane = self._pane(self._tab)
+        if isinstance(pane, ViewsPane) and name not in TABS:
+            pane.choose(name, **options)
+        elif isinstance(pane, DataPane | UsePane):
+            pane.enter()
+        self.draw()
+
+    def _follow(self) -> None:
+        """Turn to the tab where a run that has just begun is best watched."""
+        entry = self._controller.current
+        if entry is not self._followed and entry is not None:
+            if entry.rival and entry.player.state != "finished":
+                self._tab = "Runs"
+            elif self._tab == "Data" or (entry.searches and entry.player.state != "finished"):
+                self._tab = "Use" if entry.source.table.empty else "Progress"
+        self._followed = entry
+
+    def _pane(self, tab: str) -> Pane:
+        if tab not in self._panes:
+            if tab in get_args(Tab):
+                self._panes[tab] = ViewsPane(self._controller, tab, self._loop)
+            else:
+                kinds: dict[str, Any] = {"Data": DataPane, "Runs": RunsPane, "Use": UsePane}
+                self._panes[tab] = kinds[tab](self._controller)
+        return self._panes[tab]
+
+    def _toggle_settings(self) -> None:
+        folded = "nbw-chosen" in self._fold._dom_classes
+        show(self._settings.widget, not folded)
+        flag(self._fold, "chosen", not folded)
+
+
+@cache
+def _css() -> str:
+    return files(__package__).joinpath("workbench.css").read_text(encoding="utf-8")
