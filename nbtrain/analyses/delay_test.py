@@ -10,8 +10,8 @@ from nbtrain.analyses.measured import measured_inputs
 from nbtrain.analyses.result import Action
 from nbtrain.analyses.selection import remembered
 from nbtrain.analyses.series import leading, one_step_model, series_of
+from nbtrain.analyses.wording import chance_text
 from nbtrain.arrays import Floats
-from nbtrain.charts import number
 from nbtrain.data.splitting import TEST
 from nbtrain.training.snapshot import Snapshot
 
@@ -60,9 +60,9 @@ def advice(snapshot: Snapshot) -> tuple[dict[str, Any], str, list[Action]]:
     values |= {"lengthen": test.lengthen, "suggested_delays": None}
     if math.isnan(test.p_value):
         return values, "There are too few rows, or too little error, to test the delays.", []
-    whose = "the model before closed-loop training" if one_step_model(snapshot) is not snapshot else "the errors"
-    chance = "p < 0.001" if test.p_value < 0.001 else f"p = {number(test.p_value, 2)}"
-    opening = f"A Ljung-Box test of {whose}, without the test rows,"
+    chance, opening = chance_text(test.p_value), "Without the test rows, a Ljung-Box test"
+    if any(member.stage for member in snapshot.chosen):
+        opening = "Closed-loop training gives up patternless one-step errors. A Ljung-Box test of the model before it"
     if not test.lengthen:
         found = "only correlations too weak to matter" if test.p_value < _LEVEL else "no clear pattern"
         return values, f"{opening} finds {found} ({chance}), so the delays look long enough.", []
@@ -70,7 +70,7 @@ def advice(snapshot: Snapshot) -> tuple[dict[str, Any], str, list[Action]]:
     found = f"{opening} finds a pattern ({chance}), strongest with {source} at lag {test.lag:,}"
     timeline = series_of(snapshot).timeline
     room = min(len(snapshot.rows("train")) // (4 * len(timeline.sources)), 1000)
-    delays = min(max(2 * timeline.depth, test.lag), room)
+    delays = min(max(2 * timeline.depth, timeline.depth + 2, test.lag), room)
     if delays <= timeline.depth:
         return values, f"{found}, but the series is too short for longer delays.", []
     help = "Retrain with a longer memory of every target and input."

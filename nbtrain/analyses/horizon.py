@@ -82,9 +82,10 @@ def horizon(
     )
     chart = Chart("Error by horizon", marks, Axis("steps ahead", integers=True), y)
     own, linear, last = (number(each[-1]) for each in errors.values())
+    far = f" and {own} at {steps:,} steps" * (steps > 1)
     reading = sentences(
         f'On the {rows_of(part)}, the RMS error of "{target.column.name}" is {number(errors["rmse"][0])} one step '
-        f"ahead{f' and {own} at {steps:,} steps' * (steps > 1)}, where a linear model has {linear} and repeating the last value {last}.",
+        f"ahead{far}, where a linear model has {linear} and repeating the last value {last}.",
         f"At {counted(useful + 1, 'step')} it does no better than guessing the mean." * (useful < steps),
         f"Based on {len(paths):,} of {len(origins):,} starting rows." * (stride > 1),
     )

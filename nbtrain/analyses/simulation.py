@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nbtrain.analyses.agreement import rms
+from nbtrain.analyses.agreement import pairs_in, rms
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import row_axis, widened
+from nbtrain.analyses.axes import round_up, row_axis, widened
 from nbtrain.analyses.result import Result
 from nbtrain.analyses.selection import filled_parts, output_choice, output_number
 from nbtrain.analyses.series import leading_part, series_of
 from nbtrain.analyses.wording import rows_of, sentences
 from nbtrain.arrays import Floats
-from nbtrain.charts import Axis, Chart, Line, Mark, number
+from nbtrain.charts import Axis, Chart, Line, Mark, Rule, number
 from nbtrain.data.timeline import Order
 from nbtrain.predictor.simulation import closed_loop
 from nbtrain.problems.problem import Problem
@@ -50,28 +50,37 @@ def simulation(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
     """
     problem, picked = series_of(snapshot), output_number(snapshot, output)
     target, (places, x) = problem.described[picked], row_axis(snapshot)
-    behind: list[Mark] = []
-    marks: list[Mark] = []
-    lines, cut, shown = {}, False, []
-    for part in filled_parts(snapshot) if split == "all" else [split]:
-        order, note = leading_part(snapshot, part, _MOST_ROWS)
+    pairs_in(snapshot, split, picked)  # says so if the target was never measured
+    parts = {
+        part: leading_part(snapshot, part, _MOST_ROWS)
+        for part in (filled_parts(snapshot) if split == "all" else [split])
+    }
+    simulations: list[Mark] = []
+    misses: list[Mark] = [Rule(y=0, color="ink")]
+    scores, drawn = {}, []
+    for part, (order, _) in parts.items():
         measured, (one_step, simulated) = problem.targets[order.rows, picked], _outputs(snapshot, order, picked)
-        lines[part] = {"one_step_rmse": _error(measured, one_step), "simulation_rmse": _error(measured, simulated)}
-        lines[part] |= _rival_errors(snapshot, part, order, picked)
-        times, cut = _broken(places[order.rows], order, None), cut or bool(note)
-        behind.append(Line(times, _broken(measured, order), "ink", "measured"))
-        if problem.timeline.feedback:
-            behind.append(Line(times, _broken(one_step, order), "accent", "one step ahead", faint=True))
-        marks.append(Line(times, _broken(simulated, order), part, f"simulated, {part}"))
-        shown.append(measured)
-    low, high = float(np.nanmin(np.concatenate(shown))), float(np.nanmax(np.concatenate(shown)))
+        scores[part] = {"one_step_rmse": _error(measured, one_step), "simulation_rmse": _error(measured, simulated)}
+        scores[part] |= _rival_errors(snapshot, part, order, picked)
+        times = _broken(places[order.rows], order, None)
+        drawn.append((times, _broken(measured, order), _broken(one_step, order)))
+        simulations.append(Line(times, _broken(simulated, order), part, f"simulated, {part}"))
+        misses.append(Line(times, _broken(measured - simulated, order), part))
+    times, measured, one_step = map(np.concatenate, zip(*drawn, strict=True))
+    marks: list[Mark] = [Line(times, measured, "ink", "measured")]
+    if problem.timeline.feedback:
+        marks.append(Line(times, one_step, "accent", "one step ahead", faint=True))
+    low, high = float(np.fmin.reduce(measured)), float(np.fmax.reduce(measured))
     y = Axis(target.column.name, limits=widened(low, high, low - (high - low) / 12, high + (high - low) / 12))
-    table = pd.DataFrame(list(lines.values()), pd.Index(lines, name="split"))
-    reading = sentences(
-        _reading(snapshot, picked, part, lines[part]), f"Each part is cut to its first {_MOST_ROWS:,} rows." * cut
-    )
-    chart = Chart("Measured and simulated", behind + marks, x, y, width=2)
-    return Result(table, lines[part], reading, [chart], {"output": output_choice(snapshot, picked)})
+    reach = round_up(min(4 * max(each["simulation_rmse"] for each in scores.values()), high - low) or 1)
+    charts = [
+        Chart("Measured and simulated", marks + simulations, x, y, width=2),
+        Chart("Error of the simulation", misses, x, Axis("error", limits=(-reach, reach)), width=2, height=0.5),
+    ]
+    cut = f"Each part is cut to its first {_MOST_ROWS:,} rows." * any(note for _, note in parts.values())
+    reading = sentences(_reading(snapshot, picked, part, scores[part]), cut)
+    table = pd.DataFrame(list(scores.values()), pd.Index(scores, name="split"))
+    return Result(table, scores[part], reading, charts, {"output": output_choice(snapshot, picked)})
 
 
 def _outputs(snapshot: Snapshot, order: Order, output: int) -> tuple[Floats, Floats]:
@@ -103,7 +112,7 @@ def _rival_errors(snapshot: Snapshot, part: str, order: Order, output: int) -> d
 
 def _broken(values: NDArray[Any], order: Order, gap: float | None = np.nan) -> NDArray[Any]:
     """Put a `gap`, or else the next value again, before each new stretch, so that no line joins two of them."""
-    starts = np.flatnonzero(order.ages[1:] == 0) + 1
+    starts = np.flatnonzero(order.ages == 0)
     return np.insert(values, starts, values[starts] if gap is None else gap)
 
 

@@ -1,55 +1,60 @@
-"""How often a strong output has its target's sign."""
+"""How often a strong output points the right way."""
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import Pairs, pairs_in, parted
+from nbtrain.analyses.agreement import pairs_in
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.axes import round_up
+from nbtrain.analyses.confusion import rows_with_chances
 from nbtrain.analyses.result import Result, Slider
-from nbtrain.analyses.selection import output_choice, output_number, remembered
-from nbtrain.analyses.wording import joined, rows_of, sentences
-from nbtrain.arrays import Floats, Integers
+from nbtrain.analyses.selection import by_part, output_choice, output_number, remembered
+from nbtrain.analyses.wording import joined, rows_of
+from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, Rule, Sets, number, percent
 from nbtrain.options import Option
+from nbtrain.problems.classification import Classification
 from nbtrain.training.snapshot import Snapshot
 
 _LEAST_CALLS = 5  # a hit rate of fewer is not drawn
 
 
 class _Calls(NamedTuple):
-    """The sorted magnitudes of the outputs with the right sign and with the wrong one, and the targets' signs."""
+    """The sorted strengths of the right calls and of the wrong ones."""
 
     right: Floats
     wrong: Floats
-    ups: int
-    downs: int
-
-    @classmethod
-    def of(cls, pairs: Pairs) -> "_Calls":
-        sizes, agree = np.abs(pairs.outputs), np.sign(pairs.outputs) == np.sign(pairs.targets)
-        ups, downs = int((pairs.targets > 0).sum()), int((pairs.targets < 0).sum())
-        return cls(np.sort(sizes[agree]), np.sort(sizes[~agree]), ups, downs)
 
     def counts(self, thresholds: Floats | float) -> Integers:
         """Return the correct, the wrong and the ignored."""
-        correct, wrong = (len(each) - np.searchsorted(each, thresholds, "right") for each in (self.right, self.wrong))
+        correct, wrong = (len(each) - np.searchsorted(each, thresholds, "right") for each in self)
         return np.array([correct, wrong, len(self.right) + len(self.wrong) - correct - wrong])
 
 
-@analysis("Up or down", "Fit", 30, "numbers")
+class _Question(NamedTuple):
+    """Each part's calls, with words for what is thresholded, and the answer that is right most often."""
+
+    calls: dict[str, _Calls]
+    strength: str
+    usual: str
+    usual_share: float
+    one_sided: bool
+
+
+@analysis("Threshold check", "Fit", 30, "layers")
 def threshold(
     snapshot: Snapshot,
     *,
-    threshold: Annotated[float, Option("Outputs no further than this from zero are ignored.", 0)] = 0.0,
+    threshold: Annotated[float, Option("Outputs no stronger than this are ignored.", 0)] = 0.0,
     split: Split = "all",
     output: Output = None,
 ) -> Result:
     """For a target that goes up or down, count how often an output beyond a threshold has the target's sign.
 
-    A higher threshold makes fewer calls. If the model knows when it is sure, more of them are right.
+    A higher threshold makes fewer calls. If the model knows when it is sure, more of them are right. For classes,
+    the output is the likeliest class's lead in probability over the next.
 
     Parameters
     ----------
@@ -58,7 +63,7 @@ def threshold(
     split : {"all", "train", "validation", "test"}
         The rows to count.
     output : str, optional
-        The target; the first by default.
+        The numeric target; the first by default.
 
     Returns
     -------
@@ -66,24 +71,54 @@ def threshold(
         Its values are ``threshold``, ``correct``, ``wrong``, ``ignored``, ``hit_rate`` (the share of calls that
         are correct) and ``coverage`` (the share of rows that get a call). Its table has the last five by part.
     """
-    picked = output_number(snapshot, output)
-    name = snapshot.problem.decoding.names[picked]
-
-    def sort() -> dict[str, _Calls]:
-        return {part: _Calls.of(each) for part, each in parted(snapshot, pairs_in(snapshot, split, picked)).items()}
-
-    calls = remembered(snapshot, f"threshold {split} {picked}", sort)
+    picked, classes = output_number(snapshot, output), "classes" in snapshot.capabilities
+    question = remembered(
+        snapshot,
+        f"threshold {split} {picked}",
+        lambda: _of_classes(snapshot, split) if classes else _of_numbers(snapshot, split, picked),
+    )
+    calls = question.calls
     counts = np.array([each.counts(threshold) for each in calls.values()])
-    table = pd.DataFrame(_scored(counts.T), pd.Index(calls, name="split"))
+    table = pd.DataFrame(_scored(counts.T), pd.Index(list(calls), name="split"))
     values = {"threshold": threshold} | {key: value.item() for key, value in _scored(counts.sum(axis=0)).items()}
-    reach = round_up(max(float(sizes[-1]) for each in calls.values() for sizes in each[:2] if len(sizes)) or 1)
-    x = Axis(f"threshold, {name}", limits=(0, max(reach, threshold)))
+    strongest = max(float(sizes[-1]) for each in calls.values() for sizes in each if len(sizes))
+    reach = max(round_up(strongest or 1), threshold)
+    x = Axis(f"threshold on {question.strength}", limits=(0, reach))
     charts = [
         _chart(calls, "hit_rate", "Hit rate", "calls that are correct", threshold, x),
         _chart(calls, "coverage", "Coverage", "rows that get a call", threshold, x),
     ]
-    controls = {"threshold": Slider(threshold, 0, max(reach, threshold)), "output": output_choice(snapshot, picked)}
-    return Result(table, values, _reading(calls, counts, name, split, threshold), charts, controls, show_table=True)
+    controls = {
+        "threshold": Slider(threshold, 0, reach),
+        "output": None if classes else output_choice(snapshot, picked),
+    }
+    return Result(table, values, _reading(question, counts, split, threshold), charts, controls, show_table=True)
+
+
+def _of_numbers(snapshot: Snapshot, split: str, output: int) -> _Question:
+    rows, targets, outputs = pairs_in(snapshot, split, output)
+    calls = _sorted(snapshot, rows, np.abs(outputs), np.sign(outputs) == np.sign(targets))
+    up, down = float((targets > 0).mean()), float((targets < 0).mean())
+    strength = f'the size of "{snapshot.problem.decoding.names[output]}"'
+    return _Question(calls, strength, "up" if up >= down else "down", max(up, down), not (up and down))
+
+
+def _of_classes(snapshot: Snapshot, split: str) -> _Question:
+    assert isinstance(snapshot.problem, Classification)
+    rows, decoding = rows_with_chances(snapshot, split), snapshot.problem.decoding
+    chances, true = snapshot.outputs[rows], snapshot.problem.classes[rows]
+    second, first = np.partition(chances, -2, axis=1)[:, -2:].T
+    calls = _sorted(snapshot, rows, first - second, chances.argmax(axis=1) == true)
+    sizes = np.bincount(true[true >= 0], minlength=1)
+    usual = f'"{decoding.names[sizes.argmax()]}"'
+    return _Question(calls, f'the lead of the likeliest "{decoding.name}"', usual, sizes.max() / len(rows), False)
+
+
+def _sorted(snapshot: Snapshot, rows: Integers, strengths: Floats, right: Mask) -> dict[str, _Calls]:
+    return {
+        part: _Calls(np.sort(strengths[within & right]), np.sort(strengths[within & ~right]))
+        for part, within in by_part(snapshot, rows)
+    }
 
 
 def _scored(counts: Integers) -> dict[str, Integers | Floats]:
@@ -98,30 +133,27 @@ def _chart(calls: dict[str, _Calls], score: str, title: str, label: str, thresho
     for part, each in calls.items():
         counts = each.counts(steps)
         enough = (counts[:2].sum(axis=0) >= _LEAST_CALLS) | (score == "coverage")
-        marks.append(
-            Line(steps, np.where(enough, _scored(counts)[score], np.nan), part, part, sets=Sets("threshold", steps))
-        )
+        shares = np.where(enough, _scored(counts)[score], np.nan)
+        marks.append(Line(steps, shares, part, part, sets=Sets("threshold", steps)))
         marks.append(Points([threshold], [_scored(each.counts(threshold))[score]], part, size="large"))
     return Chart(title, marks, x, Axis(label, limits=(0, 1.03), percent=True))
 
 
-def _reading(calls: dict[str, _Calls], counts: Integers, name: str, split: str, threshold: float) -> str:
-    ups, downs = sum(each.ups for each in calls.values()), sum(each.downs for each in calls.values())
-    if not (ups and downs):
+def _reading(question: _Question, counts: Integers, split: str, threshold: float) -> str:
+    opening, made = f"A threshold of {number(threshold)} on {question.strength}", int(counts[:, :2].sum())
+    if question.one_sided:
         return (
-            f'"{name}" is never {"negative" if ups else "positive"} in {rows_of(split, counts.sum())}, so its sign says nothing. '
+            f"The target never changes sign in {rows_of(split, counts.sum())}, so {question.strength} calls nothing. "
             "This check is for targets that go up and down, such as changes or returns."
         )
-    made = int(counts[:, :2].sum())
     if not made:
-        return f'No output for "{name}" goes beyond ±{number(threshold)}, so all {rows_of(split)} are ignored.'
+        return f"{opening} ignores all {rows_of(split, counts.sum())}."
     rates = [
-        f"{percent(correct / (correct + wrong))} of {correct + wrong:,} on {rows_of(part)}"
-        for part, (correct, wrong, _) in zip(calls, counts.tolist(), strict=True)
+        f"{percent(correct / (correct + wrong))} of {rows_of(part, correct + wrong)}"
+        for part, (correct, wrong, _) in zip(question.calls, counts.tolist(), strict=True)
         if correct + wrong
     ]
-    return sentences(
-        f'Outputs for "{name}" beyond ±{number(threshold)} make a call on {percent(made / counts.sum())} of the '
-        f"{rows_of(split)}, with the right sign in {joined(rates)}.",
-        f"Always calling {'up' if ups >= downs else 'down'} would be right for {percent(max(ups, downs) / counts.sum())}.",
+    return (
+        f"{opening} makes a call on {percent(made / counts.sum())} of the {rows_of(split)}, and is right for "
+        f"{joined(rates)}. Always calling {question.usual} would be right for {percent(question.usual_share)}."
     )

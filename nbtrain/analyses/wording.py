@@ -24,7 +24,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def joined(items: Iterable[str], most: int = 4) -> str:
     """Write "a, b and c", cutting a long list short."""
     words = list(items)
-    if len(words) > most:
+    if len(words) > most + 1:
         words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
@@ -32,6 +32,11 @@ def joined(items: Iterable[str], most: int = 4) -> str:
 def score_text(score: float) -> str:
     """Write a score that is 1 at best, with enough digits that a close fit does not read as a perfect one."""
     return number(score, next((digits for digits in range(3, 7) if round(score, digits) < 1), 3))
+
+
+def chance_text(p_value: float) -> str:
+    """Write a p-value."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value, 2)}"
 
 
 def rows_of(split: str, count: int | None = None) -> str:
