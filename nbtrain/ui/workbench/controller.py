@@ -10,8 +10,9 @@ import pandas as pd
 
 from nbtrain.analyses.result import Action
 from nbtrain.errors import NbtrainError
-from nbtrain.options import Capability
+from nbtrain.options import Capability, settings_of
 from nbtrain.recipe import Recipe
+from nbtrain.trainers import Trainer
 from nbtrain.training import code
 from nbtrain.training.session import Session, retraining, seeded, stated
 from nbtrain.training.snapshot import Snapshot
@@ -114,6 +115,15 @@ class Controller:
             self._offers = self.recipe, plan.capabilities(self.source.table, self.recipe)
         return self._offers[1]
 
+    @property
+    def trainer(self) -> Trainer[Any] | None:
+        """The trainer that the user named or, under "auto", the one that was chosen for the run on show."""
+        if isinstance(self.recipe.trainer, Trainer):
+            return self.recipe.trainer
+        snapshot = self.snapshot
+        usable = snapshot and snapshot.trials is None and snapshot.recipe.algorithm.needs in self.capabilities
+        return snapshot.recipe.algorithm if snapshot and usable else None
+
     def notify(self) -> None:
         """Tell the listener that there is something new to draw."""
         self.listener()
@@ -152,6 +162,11 @@ class Controller:
             setattr(self, name, plan.OWN[name].check(changes.pop(name)))
         if self.current and self.steerable:
             self.current.player.pace = self.pace
+        own = any(name not in settings_of(Recipe) for name in changes) and "trainer" not in changes
+        if self.recipe.trainer == "auto" and self.current and (chosen := self.trainer):
+            if own or changes.get("trainer") == chosen.name:  # steering what auto chose makes it the user's choice
+                self.recipe, changes = replace(self.recipe, trainer=chosen), changes | {"trainer": chosen}
+                self.current.recipe = replace(self.current.recipe, trainer=chosen)
         before = self.recipe
         self.recipe = plan.changed(self.source.table, before, changes) if changes else before
         if self.current and self.steerable and not self.rewound and (live := self._live_changes(before)):

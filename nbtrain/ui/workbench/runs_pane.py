@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
+from nbtrain.analyses.comparison import compare
 from nbtrain.analyses.result import Result
 from nbtrain.charts import Chart, number
 from nbtrain.charts.palette import paint
@@ -91,13 +92,12 @@ class RunsPane:
 
     def _compare(self, ticked: Runs) -> tuple[bool, str]:
         """Show the comparison if it is in, and otherwise say why not."""
-        from nbtrain.analyses.comparison import compare
-
         if len(ticked) < 2:
             return False, "Tick two or more runs to see whether they differ by more than chance."
         if any(entry.player.state == "training" for entry, _ in ticked):
             return False, "The ticked runs are compared when training ends."
-        outcome = self._comparison.ask(ticked, lambda: compare(*(snapshot for _, snapshot in ticked)))
+        names = [entry.name for entry, _ in ticked]
+        outcome = self._comparison.ask(ticked, lambda: compare(*(snapshot for _, snapshot in ticked), names=names))
         if outcome is None or outcome.value is None:
             return False, outcome.error if outcome else "Comparing the ticked runs…"
         if self._drawn.get("verdict") is not outcome:

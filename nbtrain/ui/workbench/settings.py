@@ -8,7 +8,7 @@ from typing import Any
 from nbtrain.options import Setting, settings_of
 from nbtrain.problems.dataset import roles
 from nbtrain.recipe import Recipe
-from nbtrain.trainers import TRAINERS, Trainer
+from nbtrain.trainers import TRAINERS
 from nbtrain.ui.closing import close_all
 from nbtrain.ui.controls import Field, control
 from nbtrain.ui.workbench import plan
@@ -38,7 +38,7 @@ class SettingsPanel:
 
     def draw(self) -> None:
         bench = self._controller
-        now = bench.source, bench.recipe, bench.pace, bench.search_seconds
+        now = bench.source, bench.recipe, bench.trainer, bench.pace, bench.search_seconds
         if now == self._drawn:
             return
         old, self._fields = self._fields, {}
@@ -47,9 +47,10 @@ class SettingsPanel:
             self._roles = taken
             reusable.pop(settings_of(Recipe)["inputs"], None)
         self._drawn, self._source, offered = now, bench.source, list(self._offered())
+        given = plan.differences(Recipe(), bench.recipe).keys() | getattr(bench.recipe.trainer, "keywords", dict)()
         for section in self._sections:
             own = [(setting, value) for group, setting, value in offered if group == section.group]
-            front = [pair for pair in own if pair[0].name in _COMMONEST or pair[1] != pair[0].default]
+            front = [pair for pair in own if pair[0].name in _COMMONEST or pair[0].name in given]
             seen = (own if section.expanded else front) if section.is_open else []
             for setting, value in seen:
                 self._fields[setting] = reusable.get(setting) or self._field(setting, value)
@@ -67,8 +68,8 @@ class SettingsPanel:
             if name == "trainer":
                 names = ("auto", *(key for key, kind in TRAINERS.items() if kind.needs in offered))
                 yield "Training", replace(setting, kinds=(), choices=names), getattr(recipe.trainer, "name", "auto")
-                own = settings_of(type(recipe.trainer)).values() if isinstance(recipe.trainer, Trainer) else ()
-                yield from (("Training", s, getattr(recipe.trainer, s.name)) for s in own if plan.applies(s, offered))
+                own = settings_of(type(trainer)).values() if (trainer := bench.trainer) else ()
+                yield from (("Training", s, getattr(trainer, s.name)) for s in own if plan.applies(s, offered))
                 yield "Training", plan.OWN["pace"], bench.pace
             elif name == "split" and len(recipe.split) > 3:
                 continue  # a label for each row, given in code

@@ -1,5 +1,7 @@
 """Train, Step and Reset, the epoch slider, and the buttons that belong to the moment."""
 
+from functools import partial
+
 import ipywidgets as widgets
 
 from nbtrain.ui.workbench.controller import Controller
@@ -18,8 +20,9 @@ class Transport:
         self._main = button("", "", self._toggle, "primary main")
         self._step = button("Step", "Train for one epoch.", bench.step, icon="step-forward")
         self._reset = button("Reset", "Put this run away under Runs, and start afresh.", bench.reset, icon="undo")
-        self._search = button("Search", "", bench.search, icon="magic")
+        self._search = button("Search", "", lambda: bench.attempt(bench.search), icon="magic")
         self._epoch = html("epoch")
+        self._dragged: int | None = None
         self._slider = widgets.IntSlider(1, max=1, readout=False, tooltip="Drag to see every view at an earlier epoch.")
         on_value(self._slider.add_class("nbw-timeline"), self._rewind)
         self._keep = button("Keep these weights", "Make a run of the network as it was at this epoch.", bench.keep)
@@ -47,17 +50,19 @@ class Transport:
         if searching and bench.current and (progress := bench.current.player.progress):
             self._epoch.value = f"<b>{progress.done:,.0f}</b> of {progress.total:,.0f} {progress.unit.strip()}"
         else:
-            self._epoch.value = f"epoch <b>{(rewound or snapshot).epoch if snapshot else 0:,}</b>"  # type: ignore[union-attr]
-        self._slider.disabled = searching or not (snapshot and snapshot.epoch)
+            self._epoch.value = f"epoch <b>{shown.epoch if (shown := rewound or snapshot) else 0:,}</b>"
+        self._slider.disabled = searching or not (snapshot and snapshot.epoch) or bench.source.table.empty
         flag(self._slider, "idle", self._slider.disabled)
         if state == "training" or not snapshot:  # it rests at its end, so that no frame snatches it from the user
-            put(self._slider, value=self._slider.max)
+            self._place(self._slider.max, self._slider.max)
         elif not rewound:
-            put(self._slider, max=max(snapshot.epoch, 1), value=max(snapshot.epoch, 1))
+            self._place(max(snapshot.epoch, 1), max(snapshot.epoch, 1))
         elif self._slider.max != snapshot.epoch or self._dragged != rewound.calls[-1].epoch:
-            put(self._slider, max=snapshot.epoch, value=rewound.epoch)
+            self._place(rewound.epoch, snapshot.epoch)
 
-    _dragged: int | None = None
+    def _place(self, epoch: int, last: int) -> None:
+        put(self._slider, max=last)  # apart, or the browser would hold the value to the old range
+        put(self._slider, value=epoch)
 
     def _toggle(self) -> None:
         (self._controller.pause if self._controller.state == "training" else self._controller.start)()
@@ -65,4 +70,4 @@ class Transport:
     def _rewind(self, position: int) -> None:
         if snapshot := self._controller.snapshot:
             self._dragged = round(position / self._slider.max * snapshot.epoch)
-            self._controller.rewind(self._dragged)
+            self._controller.attempt(partial(self._controller.rewind, self._dragged))

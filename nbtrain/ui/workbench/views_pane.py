@@ -15,6 +15,7 @@ from nbtrain.ui.workbench.parts import box, html, note, put, show
 from nbtrain.ui.workbench.tabs import Strip
 
 OVERVIEW, LEADERBOARD = "overview", "leaderboard"
+_IN_OVERVIEW = {"map": {"view": "unfolding"}}
 _EMPTY = {
     "Progress": "Press Train, and the error curves are drawn here as the network learns.",
     "Fit": "Press Train to see how closely the model matches the data.",
@@ -81,8 +82,7 @@ class ViewsPane:
 
     @staticmethod
     def _overview(snapshot: Snapshot) -> list[str]:
-        first, *others = _of_tab("Progress", snapshot)
-        return [each.name for each in [first, *_of_tab("Fit", snapshot), *others][:2]]
+        return [each.name for each in [*_of_tab("Progress", snapshot), *_of_tab("Fit", snapshot)][:2]]
 
     def _feed(self, name: str, snapshot: Snapshot, compact: bool) -> Any:
         """Bring a view up to date, and return its widget."""
@@ -95,6 +95,7 @@ class ViewsPane:
         if (view := self._views.get((name, compact))) is None:
             view = self._views[name, compact] = View(
                 analysis,
+                _IN_OVERVIEW.get(name) if compact else None,
                 compact=compact,
                 on_rows=bench.pick,
                 on_epoch=self._rewind,
