@@ -11,7 +11,7 @@ from nbtrain.recipe import Recipe
 from nbtrain.trainers import LBFGS, LM, Adam, Bayes
 from nbtrain.training import designs
 from nbtrain.training.designs import MOST_MATRIX_WEIGHTS, bayesian, describe, smooth, uses_cross_entropy, wide
-from nbtrain.training.race import Entry, Race, allowances
+from nbtrain.training.race import Entry, Race, allowances, patience
 from nbtrain.training.trials import error_size, learnable
 
 _FEWEST_FOR_TRIALS = 60  # rows: a fifth of fewer cannot tell designs apart
@@ -25,62 +25,61 @@ def complete(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
         return _sized(problem, recipe)
     if recipe.hidden == ():
         return _linear(problem, recipe)
-    if len(learnable(problem)) < _FEWEST_FOR_TRIALS or len((race := Race(problem, recipe)).folds) < 2:
+    likelihood = uses_cross_entropy(problem, recipe)
+    # For classes, early stopping does better than heavy decay. For numbers it only flatters a trial.
+    race = Race(problem, recipe, stops_early=likelihood and _validated(problem, recipe))
+    if len(learnable(problem)) < _FEWEST_FOR_TRIALS or len(race.folds) < 2:
         return _untried(problem, recipe)
-    (_enter_for_probabilities if uses_cross_entropy(problem, recipe) else _enter_for_numbers)(race)
-    winner, *others = race.finish()
-    chosen = _finished(winner.recipe, recipe)
+    winner, *others = race.finish(_enter_for_probabilities(race) if likelihood else _enter_for_numbers(race))
+    chosen = _finished(problem, winner.recipe, recipe)
     return chosen, [*_verdict(problem, winner, others), _restraint(problem, chosen)]
 
 
-def _enter_for_numbers(race: Race) -> None:
-    """Measure the noise with a first design, and set the others' decay in proportion to it."""
+def _enter_for_numbers(race: Race) -> Entry:
+    """Measure the noise with a first design, and set the others' decay in proportion to it. Return the favourite."""
     rows = race.rows
     small = race.enter(bayesian((8,), 0.1, relevance=True, epochs=60))
     first = small or race.enter(wide(rows, 1))
     assert first
-    noise = first.trials[0].noise
-    if first.loss > _NOISY:
-        race.enter(wide(rows, 10 * noise))
-        race.enter(wide(rows, 35 * noise))
+    noise, noisy = first.trials[0].noise, first.loss > _NOISY
+    favourite = race.enter(wide(rows, (10 if noisy else 3) * noise)) or first
+    noise = min(noise, favourite.trials[0].noise)
+    if noisy and favourite.loss > _NOISY:
         race.enter(bayesian((3,), 10 * noise, relevance=True, epochs=60))
-        race.enter(wide(rows, 3 * noise))
-        return
-    sharp = race.enter(wide(rows, 3 * noise)) or first
-    noise = min(noise, sharp.trials[0].noise)
-    if small and small.loss < sharp.loss:
+        race.enter(wide(rows, 35 * noise))
+    elif small and small.loss < 0.8 * favourite.loss:
         race.enter(bayesian((20,), noise, relevance=True))
         race.enter(smooth((32, 32), 2 * noise))
         race.enter(bayesian((24,) if rows < 3000 else (16, 12), noise))
     else:
-        race.enter(smooth((32, 32), 2 * noise))
-        if sharp.loss > 3 * min(entry.loss for entry in race.entries):  # so the function is smooth after all
+        curved = race.enter(smooth((32, 32), 2 * noise))
+        if curved and curved.loss < favourite.loss / 3:  # the function is smooth, and the first network was too small
             race.enter(bayesian((16, 12), noise))
-        race.enter(wide(rows, 12 * noise))
+        race.enter(wide(rows, (2 if noisy else 12) * noise))
+    return favourite
 
 
-def _enter_for_probabilities(race: Race) -> None:
-    """Start from a middling decay, and follow it up or down for as long as that helps."""
-    decay = 0.5
-    last = race.enter(wide(race.rows, decay))
-    assert last
+def _enter_for_probabilities(race: Race) -> Entry:
+    """Start from a middling decay, and follow it up or down for as long as that helps. Return the favourite."""
+    decay = 0.5 if race.stops_early else 1.0
+    favourite = last = race.enter(wide(race.rows, decay))
+    assert favourite and last
     race.enter(smooth((24,), decay, epochs=200))
-    race.enter(bayesian((6,), decay, relevance=True, epochs=50))
+    race.enter(bayesian((8,), decay, relevance=True, epochs=80))
     overfitting = last.trials[0].curve[-1] > 1.05 * last.trials[0].noise
-    factor = 3.5 if overfitting else 1 / 5
-    for _ in range(3):
-        decay *= factor
+    for _ in range(0 if overfitting and race.stops_early else 2):
+        decay *= 3 if overfitting else 1 / 6
         entry = race.enter(wide(race.rows, decay))
         if entry is None or entry.loss > last.loss:
             break
         last = entry
+    return favourite
 
 
-def _finished(chosen: Recipe, asked: Recipe) -> Recipe:
+def _finished(problem: Supervised, chosen: Recipe, asked: Recipe) -> Recipe:
     """Return a tried recipe with the stopping rules and the precision of a real run."""
-    assert chosen.epochs
-    if asked.patience == "auto" and not isinstance(chosen.trainer, Bayes):
-        chosen = replace(chosen, patience=max(chosen.epochs // 3, 10))
+    if asked.patience == "auto" and (uses_cross_entropy(problem, asked) or not isinstance(chosen.trainer, Bayes)):
+        chosen = replace(chosen, patience=patience(chosen))
     if asked.dtype is None and chosen.algorithm.matrices:
         chosen = replace(chosen, dtype="float64")  # single precision would blur the last digits of precise data
     if asked.epochs is not None:
@@ -108,7 +107,11 @@ def _restraint(problem: Supervised, recipe: Recipe) -> str:
         return "Bayesian regularization sets its own weight decay from the training rows, which limits overfitting."
     means = ["weight decay"] * bool(recipe.decay) + ["averaging the weights"] * isinstance(recipe.trainer, Adam)
     means += ["early stopping"] * (recipe.patience is not None and _validated(problem, recipe))
-    return f"Overfitting is limited by {' and '.join(means)}." if means else "Nothing limits overfitting."
+    return (
+        f"Overfitting is limited by {', '.join(means[:-2] + [' and '.join(means[-2:])])}."
+        if means
+        else "Nothing limits overfitting."
+    )
 
 
 def _validated(problem: Supervised, recipe: Recipe) -> bool:
@@ -122,7 +125,7 @@ def _untried(problem: Supervised, recipe: Recipe) -> tuple[Recipe, list[str]]:
     options = [bayesian((int(np.clip(rows // 4, 3, 10)),), decay / 10, epochs=80), smooth((12,), decay, epochs=150)]
     allowed = options[uses_cross_entropy(problem, recipe) :]
     fitted = (designs.fitted(problem, recipe, design, rows, allowances(rows)[1]) for design in allowed)
-    chosen = _finished(next(filter(None, fitted)), recipe)
+    chosen = _finished(problem, next(filter(None, fitted)), recipe)
     reason = f"Chose {describe(problem, chosen)}, by rule: there are too few rows or groups to compare designs on."
     return chosen, [reason, _restraint(problem, chosen)]
 

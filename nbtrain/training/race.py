@@ -15,6 +15,7 @@ from nbtrain.training.trials import Trial, learnable, row_losses, sampled, tried
 
 _FOLDS = 5
 _CLEARLY = 1.5  # standard errors by which a design must trail to be dropped
+_HANDICAP = 0.6  # standard errors by which a design must beat the favourite
 
 
 def allowances(rows: int) -> tuple[float, float, int]:
@@ -25,12 +26,18 @@ def allowances(rows: int) -> tuple[float, float, int]:
     return trials, network, int(np.clip(rows / 4, 3200, 20_000))
 
 
+def patience(recipe: Recipe) -> int:
+    """Return a patience that is long enough to ride out the ups and downs of a few validation rows."""
+    return max((recipe.epochs or 0) // 3, 20)
+
+
 @dataclass(eq=False)
 class Entry:
     """A design in the race, as a complete recipe, with its trial on each fold so far."""
 
     recipe: Recipe
     trials: list[Trial] = field(default_factory=list)
+    work: float = 0.0  # that its last trial took
 
     @property
     def errors(self) -> Floats:
@@ -46,11 +53,12 @@ class Entry:
 class Race:
     """Tries designs on one fold, and then those still in contention on more."""
 
-    def __init__(self, problem: Supervised, asked: Recipe) -> None:
-        self.problem, self.asked = problem, asked
+    def __init__(self, problem: Supervised, asked: Recipe, stops_early: bool) -> None:
+        self.problem, self.asked, self.stops_early = problem, asked, stops_early
         rows = learnable(problem)
         self.rows = len(rows) if asked.members > 1 else int((problem.data.parts[rows] == TRAIN).sum())
         self.left, self.allowance, self._most_rows = allowances(len(rows))
+        self._trial_rows = min(len(rows) * (_FOLDS - 1) // _FOLDS, self._most_rows)
         self._random = np.random.default_rng([asked.seed or 0, 4])
         self.folds = problem.data.folds(_FOLDS, self._random, rows)[::-1]  # of dated rows, the latest judge first
         self._parts: dict[int, Integers] = {}
@@ -63,34 +71,39 @@ class Race:
         recipe = designs.fitted(self.problem, self.asked, design, self.rows, self.allowance)
         if recipe is None or any(entry.recipe == recipe for entry in self.entries):
             return None
-        entry = Entry(recipe)
-        if len(self.entries) > 1 and self._work(entry) > 2 * self.left:
+        if len(self.entries) > 1 and designs.work(self.problem, recipe, self._trial_rows) > 2 * self.left:
             return None
+        entry = Entry(recipe)
         self._try(entry)
         self.entries.append(entry)
         return entry
 
-    def finish(self) -> list[Entry]:
-        """Go on while the leader is in doubt and work is left. Return the entries, the winner first."""
+    def finish(self, favourite: Entry) -> list[Entry]:
+        """Go on while the leader is in doubt and work is left. Return the entries, the winner first.
+
+        The favourite is the design that is rarely far off. Others must beat it by more than luck would.
+        """
         running, dropped = self.entries, list[Entry]()
         for _ in self.folds[1:]:
-            running = self._ranked(running)
-            close = [entry for entry in running[:3] if not self._trails(entry, running[0])]
-            while sum(map(self._work, close)) > self.left and close:
+            running = self._ranked(running, favourite)
+            close = [entry for entry in running[:3] if self._gap(entry, running[0], -_CLEARLY) <= 0]
+            while close and sum(entry.work for entry in close) > self.left:
                 close.pop()
             if len(close) < 2:
                 break
             running, dropped = close, [entry for entry in running if entry not in close] + dropped
             for entry in running:
                 self._try(entry)
-        return self._ranked(running) + dropped
+        return self._ranked(running, favourite) + dropped
 
-    def _ranked(self, entries: list[Entry]) -> list[Entry]:
-        return sorted(entries, key=lambda entry: row_losses(entry.errors, self.asked).mean())
+    def _ranked(self, entries: list[Entry], favourite: Entry) -> list[Entry]:
+        rival, handicap = (favourite, _HANDICAP) if favourite in entries else (entries[0], 0)
+        return sorted(entries, key=lambda entry: self._gap(entry, rival, handicap))
 
-    def _trails(self, entry: Entry, leader: Entry) -> bool:
-        gaps = row_losses(entry.errors, self.asked) - row_losses(leader.errors, self.asked)
-        return bool(gaps.mean() > _CLEARLY * gaps.std() / len(gaps) ** 0.5)
+    def _gap(self, entry: Entry, rival: Entry, standard_errors: float) -> float:
+        """Return how much more an entry loses than a rival on the same rows, plus some standard errors."""
+        gaps = row_losses(entry.errors, self.asked) - row_losses(rival.errors, self.asked)
+        return float(gaps.mean() + standard_errors * gaps.std() / len(gaps) ** 0.5)
 
     def _fold(self, number: int) -> Integers:
         if number not in self._parts:
@@ -99,17 +112,21 @@ class Race:
             self._parts[number] = sampled(parts, self._most_rows, self._random)
         return self._parts[number]
 
-    def _trial_recipe(self, entry: Entry) -> Recipe:
-        """Return the recipe without the user's stopping rules, so that the choice does not depend on them."""
-        rules = {"patience": None, "goal": None, "flat_rule": True, "min_gradient": 1e-9, "best_by": "error"}
-        return replace(entry.recipe, restarts=1, separate=False, vote=False, **rules)  # type: ignore[arg-type]
-
-    def _work(self, entry: Entry) -> float:
-        return designs.work(self.problem, entry.recipe, int((self._fold(0) == TRAIN).sum()))
-
     def _try(self, entry: Entry) -> None:
+        """Try an entry on its next fold, by rules of stopping that are not the user's, which must not sway the choice."""
         number = len(entry.trials)
         parts = self._fold(number)
-        trial = tried(self.problem, self._trial_recipe(entry), parts, np.flatnonzero(parts == VALIDATION), number)
+        recipe = replace(
+            entry.recipe,
+            patience=patience(entry.recipe) if self.stops_early else None,
+            flat_rule=True,
+            goal=None,
+            min_gradient=Recipe.min_gradient,
+            best_by="error",
+            restarts=1,
+            separate=False,
+        )
+        trial = tried(self.problem, recipe, parts, np.flatnonzero(parts == VALIDATION), number)
         entry.trials.append(trial)
-        self.left -= self._work(entry) * trial.members[0].epoch / trial.members[0].last_epoch
+        entry.work = designs.work(self.problem, replace(recipe, epochs=trial.members[0].epoch), self._trial_rows)
+        self.left -= entry.work
