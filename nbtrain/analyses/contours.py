@@ -74,7 +74,8 @@ def contours(
     -------
     Result
         The table is the surface, with `y` down its index and `x` along its columns. The values are ``x``, ``y``,
-        ``at``, ``lowest``, ``highest`` and ``faded`` (the share of the surface that is far from training rows).
+        ``at``, ``lowest``, ``highest``, ``faded`` (the share of the surface that is far from training rows) and
+        ``rows`` (how many were averaged).
     """
     region, (shown, controls) = region_of(snapshot), output_shown(snapshot, output)
     point = point_of(region, at, row)
@@ -91,7 +92,7 @@ def contours(
     else:
         values = plane.values.copy()
         values[:, others] = point[others]
-        surface = snapshot.predictor.evaluate(values).T
+        surface, rows = snapshot.predictor.evaluate(values).T, 0
         gaps = np.maximum(plane.gaps, _gaps_at(region, plane, point)) if others else plane.gaps
         held = "as set" if at else "at typical values" if row is None else f"as in {row_name(snapshot, row)}"
         setting = f"With the other inputs {held}, " if others else ""
@@ -113,6 +114,7 @@ def contours(
         "lowest": float(heights.min()),
         "highest": float(heights.max()),
         "faded": float(far.mean()),
+        "rows": rows,
     }
     controls |= {
         "x": Choice(found["x"], region.names),

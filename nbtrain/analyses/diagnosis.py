@@ -136,12 +136,14 @@ def _reading(snapshot: Snapshot, evidence: Evidence, finding: Finding) -> str:
     state = f"{rmse} is {number(model.train)} on training rows and {number(model.held)} on validation rows"
     if verdict == "good":
         best = min((each.errors.held for each in evidence.trials), default=None)
-        rivals = f"No trial did clearly better: the best of {len(evidence.trials)} got {number(best or 0)}."
+        rivals = f"The best of {len(evidence.trials)} trials got {number(best or 0)}"
+        if best is not None and best < 0.8 * evidence.unseen.held:
+            rivals += f", a gain too slight beside guessing, or too unsure on {len(evidence.model.held_out):,} rows, to show a fault"
         return sentences(
             f"Good: {rmse} is {number(evidence.model.train)} on training rows and {number(evidence.unseen.held)} on "
             f"validation rows, where guessing gets {number(evidence.guess.held)}.",
             f"Validation accuracy is {percent(1 - evidence.unseen.wrong)}." if evidence.classes else "",
-            "" if best is None else rivals,
+            "" if best is None else f"{rivals}.",
         )
     opening = {
         "unfinished": f"Unfinished: after {counted(snapshot.epoch, 'epoch')}, {state}.",
@@ -153,9 +155,12 @@ def _reading(snapshot: Snapshot, evidence: Evidence, finding: Finding) -> str:
         if verdict == "unfinished":
             return f"{opening} The error is still falling fast."
         return f"{opening} No trial did clearly better, so it may take more rows or more telling inputs."
-    how = "Training on" if trial.cause == "unfinished" else "The" if trial.cause == "local_minimum" else "A trial with"
-    name = "" if trial.cause == "unfinished" else f" {trial.name}"
-    return f"{opening} {how}{name} brought the validation error down to {number(trial.errors.held)}."
+    how = {"unfinished": "Training on", "local_minimum": f"The {trial.name}"}.get(
+        trial.cause, f"A trial with {trial.name}"
+    )
+    if trial.errors.held >= model.held:
+        return f"{opening} {how} got {number(trial.errors.train)} and {number(trial.errors.held)}, so more rows may be needed."
+    return f"{opening} {how} brought the validation error down to {number(trial.errors.held)}."
 
 
 def _against_guessing(evidence: Evidence) -> str:

@@ -110,7 +110,8 @@ def place_of(region: Region, values: Floats, judged: pd.DataFrame) -> str:
     far = pd.DataFrame(values[judged["reason"].to_numpy() == FAR])
     lows, highs = far.quantile([0.05, 0.95]).to_numpy()
     within = (region.sample >= lows) & (region.sample <= highs)
-    phrases, left = [], np.ones(len(within), bool)
+    phrases: list[str] = []
+    left = np.ones(len(within), bool)
     while len(phrases) < min(3, region.numeric.sum()) and left.mean() > 0.02:  # narrow down to few training rows
         counts = np.where(region.numeric & ~np.isnan(lows), within[left].sum(axis=0), np.inf)
         if counts[place := int(counts.argmin())] >= left.sum():
@@ -138,7 +139,7 @@ def _reading(region: Region, table: pd.DataFrame, kind: str, where: str) -> str:
         f"outside the training data, {' and '.join(ways)}{', most often' * (count > 1)} at {where}."
     )
     if not far and 0 < table["beyond"].max() < 0.05 and table["beyond"][table["outside"]].all():
-        reading += f" None is more than {percent(table['beyond'].max())} of a range past its end."
+        reading += f" That is at most {percent(table['beyond'].max())} of a range past its end."
     return reading
 
 

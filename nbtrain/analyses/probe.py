@@ -1,6 +1,6 @@
 """A model opened at its first layer, to be asked about many variations of the same rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -13,6 +13,7 @@ from nbtrain.predictor.steps import Affine, Steps, walk
 from nbtrain.training.snapshot import Snapshot
 
 _CHUNK = 2**16  # activations at a time, which stay in the processor's cache
+_EXPONENT = 40  # twice this is the most that single precision can exponentiate
 _SINGLE_PRECISION_WEIGHT = 100  # larger weights cancel each other, which needs all the digits
 
 
@@ -83,14 +84,36 @@ class Variations:
 
         `settings` are scaled rows, whose `moved` columns replace those of every row.
         """
-        others = [net - np.dot(w[:, moved], self.rows[moved]) for net, w in zip(self.nets, self.weights, strict=True)]
-        shifts = [(weights[:, moved] @ settings[:, moved].T).astype(self.dtype) for weights in self.weights]
+        settled = settings[:, moved].T.astype(self.dtype)
+        layers = [
+            _first_layer(net - np.dot(weights[:, moved], self.rows[moved]), np.dot(weights[:, moved], settled), rest)
+            for net, weights, rest in zip(self.nets, self.weights, self.rests, strict=True)
+        ]
         step = max(_CHUNK // max(net.size for net in self.nets), 1)
         for start in range(0, len(settings), step):
             beat()
             joint = np.zeros((self.probe.outputs, min(step, len(settings) - start), self.rows.shape[1]))
-            for branch, rest, other, shift in zip(self.probe.branches, self.rests, others, shifts, strict=True):
-                net = other[:, None] + shift[:, start : start + step, None]
-                outputs = walk(rest, net.reshape(len(net), -1).T).T
+            for branch, (signals, rest) in zip(self.probe.branches, layers, strict=True):
+                signal = signals(slice(start, start + step))
+                outputs = walk(rest, signal.reshape(len(signal), -1).T).T
                 joint[branch.outputs] += branch.share * outputs.reshape(-1, *joint.shape[1:])
             yield joint
+
+
+def _first_layer(nets: Floats, shifts: Floats, rest: Steps) -> tuple[Callable[[slice], Floats], Steps]:
+    """Return a function from some of the shifts to a signal, as units by shifts by rows, and the steps after it.
+
+    Since tanh(a + b) = 1 - 2 / (1 + exp(2a) exp(2b)), a tanh layer needs no function of each pair, only a product.
+    """
+    if not rest or getattr(rest[0], "name", "") != "tanh" or max(np.abs(nets).max(), np.abs(shifts).max()) > _EXPONENT:
+        return lambda some: nets[:, None] + shifts[:, some, None], rest
+    of_nets, of_shifts = np.exp(2 * nets), np.exp(2 * shifts)
+
+    def signals(some: slice) -> Floats:
+        signal: Floats = of_nets[:, None] * of_shifts[:, some, None]
+        signal += 1
+        np.divide(-2, signal, out=signal)
+        signal += 1
+        return signal
+
+    return signals, rest[1:]

@@ -124,9 +124,10 @@ def _sought(
 
     def miss(points: Floats) -> Floats:
         outputs = snapshot.predictor.evaluate(points)[:, output]
-        if isinstance(goal, str):
-            return (outputs if goal == "lowest" else -outputs) / spread
-        return np.abs(outputs - goal) / spread
+        misses: Floats = (
+            np.abs(outputs - goal) if isinstance(goal, float) else outputs if goal == "lowest" else -outputs
+        )
+        return misses / spread
 
     if isinstance(goal, str):
         return seek(region, start, free, miss)
@@ -187,7 +188,7 @@ def _chart(
     if column.categories:
         marks += [
             Points(curve.steps, curve.outputs, "muted", sets=sets),
-            Points(*(a[curve.inside] for a in curve[1:3])),
+            Points(curve.steps[curve.inside], curve.outputs[curve.inside]),
         ]
     else:
         known = np.where(curve.inside, curve.outputs, np.nan)

@@ -52,7 +52,7 @@ class Region:
     @cached_property
     def typical(self) -> Floats:
         """Each input's median, or its commonest category."""
-        typical = self.low.copy()
+        typical: Floats = self.low.copy()
         for number, column in enumerate(self.values[self.rows[: 25 * _SAMPLE_ROWS]].T):
             if len(known := column[~np.isnan(column)]):
                 typical[number] = np.median(known) if self.numeric[number] else np.bincount(known.astype(int)).argmax()

@@ -5,11 +5,15 @@ from typing import Any
 from nbtrain.analyses.evidence import Trial
 from nbtrain.analyses.result import Action
 from nbtrain.analyses.verdicts import Finding
+from nbtrain.options import settings_of
 from nbtrain.training.session import retraining
 from nbtrain.training.snapshot import Snapshot
+from nbtrain.training.stopping import UNFINISHED
 
 _RESTARTS = 10
 _FAST = "lm", "bayes", "lbfgs"
+_LIMITS = "epochs", "goal", "time_limit"
+_DESIGN = "hidden", "transfer", "decay"
 _LABELS = {
     "diverged": "Retrain with a safe trainer",
     "unfinished": "Retrain to the end",
@@ -34,26 +38,29 @@ def remedies(snapshot: Snapshot, finding: Finding, trials: list[Trial]) -> list[
         if len(snapshot.chosen) == 1 and (best := member.best.epoch) < member.kept.epoch:
             actions.append(Action(f"Go back to epoch {best}", "at", {"epoch": best}, "Validation error was lowest."))
     elif verdict == "diverged" and (rate := getattr(member.recipe.trainer, "learning_rate", None)):
-        keywords = {"learning_rate": min(rate / 10, type(member.recipe.algorithm)().learning_rate)}  # type: ignore[attr-defined]
-        actions.append(Action(f"Retrain at learning rate {keywords['learning_rate']:g}", "retrain", keywords))
+        lower = min(rate / 10, settings_of(type(member.recipe.algorithm))["learning_rate"].default)
+        actions.append(Action(f"Retrain at learning rate {lower:g}", "retrain", {"learning_rate": lower}))
     return actions
 
 
 def _retraining(snapshot: Snapshot, verdict: str, trial: Trial | None) -> Action:
     """Ask for what the trial did, and lift any limit that would cut it short."""
-    asked, trainer = retraining(snapshot, {}), snapshot.recipe.algorithm
-    keywords: dict[str, Any] = dict(trial.settings) if trial else {}
+    asked, recipe = retraining(snapshot, {}), snapshot.recipe
+    keywords: dict[str, Any] = {name: None for name in _LIMITS if getattr(asked, name) is not None}
+    settings = trial.settings if trial else {}
     if verdict == "diverged":
-        keywords["trainer"] = "lbfgs" if asked.trainer == "auto" else "auto"
-    elif verdict in ("unfinished", "local_minimum") and trial and trial.cause != "overfitting":
-        keywords = {name: value for name, value in keywords.items() if trainer.name not in _FAST or name == "patience"}
-    if verdict == "local_minimum":
-        keywords["restarts"] = min(max(_RESTARTS, 2 * asked.restarts), 1000)
-    limits = {name: None for name in ("epochs", "goal", "time_limit") if getattr(asked, name) is not None}
-    if verdict == "unfinished":
-        ran_out = trainer.name in _FAST and snapshot.epoch >= trainer.epochs
-        limits["epochs"] = 4 * snapshot.epoch if ran_out else None  # type: ignore[assignment]
-    keywords |= limits
+        settings = {"trainer": "lbfgs" if asked.trainer == "auto" else "auto"}
+    elif verdict == "unfinished" and (asked.trainer == "auto" or recipe.algorithm.name in _FAST):
+        member = snapshot.chosen[0]
+        settings = {"epochs": 4 * member.epoch if member.stop == "epochs" and asked.epochs is None else None}
+        if member.stop not in (*UNFINISHED, "goal"):  # a rule ended it too soon
+            settings = {"patience": None, "flat_rule": False}
+    elif verdict == "local_minimum":
+        own = trial and trial.cause == verdict and recipe.algorithm.name in _FAST
+        settings = ({} if own else settings) | {"restarts": min(max(_RESTARTS, 2 * asked.restarts), 1000)}
+    if asked.trainer == "auto" and "trainer" in settings:  # what auto chose and the trial kept must now be asked for
+        keywords |= {name: value for name in _DESIGN if (value := getattr(recipe, name)) is not None}
+    keywords |= settings
     label = _LABELS[verdict].format(name=trial.name if trial else "more nodes", restarts=keywords.get("restarts"))
     spelt = ", ".join(f"{name}={value!r}" for name, value in keywords.items())
     return Action(label, "retrain", keywords, f"Train anew on the same rows, with {spelt}.")

@@ -176,10 +176,10 @@ def _relevance(snapshot: Snapshot, region: Region) -> Floats | None:
 
 def _steepest(responses: "pd.Series[float]", name: str) -> str:
     first, last = responses.idxmax(), responses.idxmin()
-    slope = f"{number(responses[first])} for each scaled unit"
+    slope = f"{number(responses.max())} for each scaled unit"
     if len(responses) == 1:
         return f'"{first}" is the only input, and moves {name} by {slope}.'
-    least = percent(responses[last] / responses[first])
+    least = percent(responses.min() / responses.max())
     return f'"{first}" has the steepest effect on {name}, {slope}; "{last}" has the least, {least} of that.'
 
 

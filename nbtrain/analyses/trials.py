@@ -135,6 +135,8 @@ class _Bench:
     ) -> Errors:
         plain = {"goal": None, "flat_rule": most is None, "best_by": "error", "min_gradient": 1e-9}
         recipe = self.recipe.changed(**plain | settings, closed_loop=self.judge.simulates)
+        if recipe.algorithm.matrices:
+            recipe = recipe.changed(dtype="float64")
         most = _MOST_EPOCHS[recipe.algorithm.name] if most is None else most
         recipe = recipe.changed(epochs=min(max(self._epochs(recipe, work), 5), most))
         members = []

@@ -11,7 +11,8 @@ _SLIGHT = 0.05  # the same, where the model is known not to do
 _NEGLIGIBLE, _NEGLIGIBLE_FOR_CLASSES = 0.02, 0.08  # a gain in RMS error, as a share of the guess's
 _SURE, _LIKELY = 2.0, 1.0  # Student's t
 _MOST_OF = 0.7  # of the best gain in squared error: the simplest trial with this much names the cause
-_GAP = 1.5  # held-out RMS error over training error
+_GAP, _WIDE_GAP = 1.5, 5  # held-out RMS error over training error
+_POOR = 0.4  # held-out RMS error, as a share of the guess's
 _MEMORISED = 0.4  # training error, as a share of a restrained network's
 
 
@@ -45,29 +46,34 @@ def decide(evidence: Evidence, wanting: bool) -> Finding:
 
 
 def _shown(evidence: Evidence, least: float, sure: float) -> Finding:
-    model, unseen = evidence.model, evidence.unseen
-    restrained = [trial for trial in evidence.trials if trial.cause == "overfitting"]
-    if restrained and unseen.held > (1 + least) * unseen.train:
-        best = min(restrained, key=lambda trial: trial.errors.held)
-        closer = unseen.train < best.errors.train  # or else the trial wins by fitting more, not less
-        memorised = unseen.train < _MEMORISED * best.errors.train and unseen.held > _GAP * unseen.train
-        if closer and (
-            _helps(evidence, unseen, best, least, sure / 2)
-            or (memorised and _helps(evidence, unseen, best, _SLIGHT, 0))
-        ):
-            return Finding("overfitting", best)
-    closer_fits = [
-        trial
+    model, restrained = evidence.model, [trial for trial in evidence.trials if trial.cause == "overfitting"]
+    best = min(restrained, key=lambda trial: trial.errors.held, default=None)
+    if best and _overfits(evidence, best, least, sure):
+        return Finding("overfitting", best)
+    gains = [
+        (trial, model.held**2 - trial.errors.held**2)
         for trial in evidence.trials
         if trial.errors.train < (1 - least / 2) * model.train and _helps(evidence, model, trial, least, sure)
     ]
-    if not closer_fits:
-        return Finding("unfinished" if evidence.falling else "good")
-    enough = _MOST_OF * max(model.held**2 - trial.errors.held**2 for trial in closer_fits)
-    for trial in closer_fits:
-        if model.held**2 - trial.errors.held**2 >= enough or (trial.cause == "unfinished" and evidence.cut_short):
-            break
-    return Finding("local_minimum" if trial.cause == "overfitting" else trial.cause, trial)
+    for trial, gain in gains:
+        if gain >= _MOST_OF * max(each for _, each in gains) or (trial.cause == "unfinished" and evidence.cut_short):
+            # A restrained network that fits the training rows better has only found a better minimum.
+            return Finding("local_minimum" if trial.cause == "overfitting" else trial.cause, trial)
+    return Finding("unfinished" if evidence.falling else "good")
+
+
+def _overfits(evidence: Evidence, restrained: Trial, least: float, sure: float) -> bool:
+    """Tell whether the model fits the training rows closer than a restrained network, and pays for it.
+
+    Few held-out rows prove little, so the more it has memorised, the less proof is asked of them.
+    """
+    own = evidence.unseen
+    if own.held <= (1 + least) * own.train or own.train >= restrained.errors.train:
+        return False
+    if own.train < _MEMORISED * restrained.errors.train and own.held > _GAP * own.train:
+        glaring = own.held > max(_WIDE_GAP * own.train, _POOR * evidence.guess.held)
+        return glaring or _helps(evidence, own, restrained, _SLIGHT, 0)
+    return _helps(evidence, own, restrained, least, sure / 2)
 
 
 def _helps(evidence: Evidence, model: Errors, trial: Trial, least: float, sure: float) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 import nbtrain as nt
 
 
-def plant(rows=240, seed=0):
+def plant(rows=240, seed=11):
     random = np.random.default_rng(seed)
     table = pd.DataFrame(
         {
