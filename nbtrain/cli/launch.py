@@ -47,7 +47,7 @@ def main(words: list[str]) -> None:
 
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance([*flags, *passed])
+    LabApp.launch_instance([*flags, *passed])  # type: ignore[no-untyped-call]
 
 
 def starter(file: Path | None) -> Path:
@@ -58,7 +58,13 @@ def starter(file: Path | None) -> Path:
     names = (Path(f"{stem}-{number}.ipynb" if number > 1 else f"{stem}.ipynb") for number in itertools.count(1))
     path = next(name for name in names if not os.path.lexists(name) or _begins_with(name, code))
     if not path.exists():
-        cell = {"cell_type": "code", "id": "start", "metadata": {}, "execution_count": None, "outputs": []}
+        cell: dict[str, object] = {
+            "cell_type": "code",
+            "id": "start",
+            "metadata": {},
+            "execution_count": None,
+            "outputs": [],
+        }
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
         notebook = {"cells": [cell | {"source": code}], "metadata": {"kernelspec": kernel}}
         try:

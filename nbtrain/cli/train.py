@@ -24,10 +24,12 @@ def main(words: list[str]) -> None:
             exporter(path.suffix)
     settings = flags.settings(options)
     run = train(flags.table(options), progress=options.progress, n_jobs=options.n_jobs, **settings)
-    if options.interval:
-        run.predict(run.snapshot.data.table, interval=0.5)
-    for path in sorted(paths, key=lambda path: path.suffix.lower() in (*FORMATS, *_REPORTS)):  # the run goes first
-        _write(run, path, options.data)
+    try:
+        if options.interval:
+            (run.simulate if run.snapshot.data.timeline else run.predict)(run.snapshot.data.table, interval=0.5)
+    finally:  # the run is written whatever fails, and before any export that might
+        for path in sorted(paths, key=lambda path: path.suffix.lower() in (*FORMATS, *_REPORTS)):
+            _write(run, path, options.data)
     print(run, "", *(_wrapped(f"- {note}", "  ") for note in run.notes), sep="\n")
     print(f"- The seed was {run.seed}.", flush=True)
     if (diagnosis := catalogue().get("diagnosis")) and diagnosis.applies(run.snapshot):

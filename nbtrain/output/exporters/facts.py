@@ -32,7 +32,8 @@ def opening(predictor: Predictor) -> tuple[tuple[Function, ...], Steps]:
     first, *others = predictor.steps
     if isinstance(first, Transform):
         return first.functions, tuple(others)
-    return ("same",) * len(predictor.inputs), predictor.steps
+    same: Function = "same"
+    return (same,) * len(predictor.inputs), predictor.steps
 
 
 def width_after(step: Step, width: int) -> int:

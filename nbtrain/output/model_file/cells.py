@@ -29,7 +29,7 @@ def zone_name(zone: datetime.tzinfo | None) -> str | None:
     return str(zone)
 
 
-def _timestamp(instant: Any, zone: str | None) -> pd.Timestamp:
+def _timestamp(instant: Any, zone: str | None) -> Any:
     return pd.Timestamp(instant) if zone is None else pd.Timestamp(instant).tz_localize("UTC").tz_convert(zone)
 
 

@@ -55,7 +55,7 @@ class SharedSnapshot(Snapshot):
         return self.heading
 
     @property
-    def scores(self) -> pd.DataFrame:  # type: ignore[override]
+    def scores(self) -> pd.DataFrame:
         scores: pd.DataFrame = self.memo["scores"]
         return scores
 
@@ -64,7 +64,7 @@ class SharedSnapshot(Snapshot):
         return []
 
     @property
-    def latest(self) -> Snapshot:  # type: ignore[override]
+    def latest(self) -> Snapshot:
         return self
 
     def at(self, epoch: int) -> Snapshot:

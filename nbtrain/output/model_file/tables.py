@@ -39,16 +39,16 @@ def _of_index(index: "pd.Index[Any]") -> Plain:
     }
 
 
-def _index(plain: Plain) -> "pd.Index[Any]":
+def _index(plain: Plain) -> Any:
     if "range" in plain:
-        return pd.RangeIndex(*plain["range"], name=plain["names"][0])
+        return pd.RangeIndex.from_range(range(*plain["range"]), name=plain["names"][0])
     levels = [pd.Index(cells, cells.dtype, tupleize_cols=False) for cells in map(_column, plain["levels"])]
     if plain["multi"]:
         return pd.MultiIndex.from_arrays(levels, names=list(plain["names"]))
     index: Any = levels[0]
     index.name = plain["names"][0]
     try:
-        return type(index)(index, freq=plain["frequency"]) if plain["frequency"] else index  # type: ignore[no-any-return]
+        return type(index)(index, freq=plain["frequency"]) if plain["frequency"] else index
     except ValueError:  # a calendar with its own holidays has no name
         return levels[0]
 
@@ -56,7 +56,7 @@ def _index(plain: Plain) -> "pd.Index[Any]":
 def _of_column(cells: "pd.Series[Any]") -> Plain:
     dtype = cells.dtype
     if isinstance(dtype, pd.SparseDtype):
-        return _of_column(cells.sparse.to_dense())
+        return _of_column(pd.Series(np.asarray(cells)))
     if isinstance(dtype, pd.CategoricalDtype):
         categories = _of_index(dtype.categories)
         return {"as": "categories", "codes": cells.cat.codes.to_numpy(), "of": categories, "ordered": dtype.ordered}
@@ -74,13 +74,13 @@ def _of_column(cells: "pd.Series[Any]") -> Plain:
     return {"as": "cells", "values": tuple(cells.tolist()), "dtype": _name(dtype)}
 
 
-def _column(plain: Plain) -> "pd.Series[Any]":
+def _column(plain: Plain) -> Any:
     match plain["as"]:
         case "categories":
             dtype = pd.CategoricalDtype(_index(plain["of"]), plain["ordered"])
             return pd.Series(pd.Categorical.from_codes(plain["codes"], dtype=dtype))
         case "zoned":
-            return pd.Series(plain["values"]).dt.tz_localize("UTC").dt.tz_convert(plain["zone"])
+            return pd.Series(pd.DatetimeIndex(plain["values"], tz="UTC").tz_convert(plain["zone"]))
         case "array":
             return pd.Series(plain["values"], copy=False)
         case "masked":
