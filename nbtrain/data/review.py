@@ -25,7 +25,7 @@ def flaw(cells: "pd.Series[Any]", table_rows: int) -> str | None:
     if dates(present) is not None or pd.api.types.infer_dtype(present) == "time":
         return "holds dates or times"
     if is_numeric(present):
-        values = present.to_numpy(float)
+        values = numbers(present)
         if values.min() == values.max() and len(present) == len(cells):
             return "is constant"
         return "is an identifier" if _identifies(str(cells.name), values, table_rows) else None
@@ -128,5 +128,5 @@ def missing_codes(values: Floats) -> tuple[float, ...]:
         impossible_sign = code < 0 <= levels[0] and len(levels) > 2 and gap > 5 * np.median(np.diff(levels))
         # A dose of 0, 10, 100 or 999 is a ladder, so a positive code must be further off than that.
         if impossible_sign or gap > np.ptp(levels) * (1 if code < 0 or len(levels) > _FEW else 10):
-            return float(code), *missing_codes(rest)
+            return tuple(sorted([float(code), *missing_codes(rest)]))
     return ()

@@ -89,8 +89,8 @@ class Clock:
         if times is None:
             return clock
         if times.dtype.kind == "M" and len(times) > 10:
-            whole_days = (times == times.dt.normalize()).all() and times.dt.dayofweek.max() == 4
-            if whole_days and times.dt.dayofweek.nunique() == 5 and np.median(clock._steps(table)[1]) == 86400:
+            whole_days = (times == times.dt.normalize()).all() and times.dt.day_of_week.max() == 4
+            if whole_days and times.dt.day_of_week.nunique() == 5 and np.median(clock._steps(table)[1]) == 86400:
                 return cls(column, groups, 1.0, working_days=True)
         steps = clock._steps(table)[1]
         steps = steps[np.isfinite(steps)]
@@ -138,7 +138,7 @@ class Clock:
             return numbers(times)
         if self.working_days:
             days = times.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
-            weekend = np.maximum(times.dt.dayofweek.to_numpy() - 4, 0)  # stray weekend rows keep their order
+            weekend = np.maximum(times.dt.day_of_week.to_numpy() - 4, 0)  # stray weekend rows keep their order
             counted: Floats = np.busday_count(np.datetime64("1970-01-01"), days) - (3 - weekend) % 3 / 3
             return counted
         seconds: Floats = (times - times.min()).dt.total_seconds().to_numpy()

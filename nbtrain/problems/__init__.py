@@ -71,7 +71,7 @@ def infer(table: pd.DataFrame, recipe: Recipe) -> tuple[ProblemName, str]:
 def could_be_classes(cells: "pd.Series[Any]") -> bool:
     """Tell whether a numeric target has so few whole values that the user may mean them as classes."""
     levels = pd.unique(cells.dropna())
-    return is_numeric(cells) and 2 < len(levels) <= _FEW_INTEGERS and not any(level % 1 for level in levels)
+    return is_numeric(cells) and 2 < len(levels) <= _FEW_INTEGERS and all(float(level).is_integer() for level in levels)
 
 
 def _holds_amounts(cells: "pd.Series[Any]") -> bool:

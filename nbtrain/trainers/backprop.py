@@ -12,7 +12,7 @@ from nbtrain.options import Option
 from nbtrain.trainers.trainer import Random, Trainer, norm
 
 _RAISE, _CUT = 1.05, 0.7
-_ALLOWED_RISE = 1.04
+_BATCH_NOISE = 1.04  # a rise that mini-batches may cause by chance
 _FAST_FALL = 0.98
 
 
@@ -95,7 +95,7 @@ class Backprop(Trainer[BackpropState]):
             weights += velocity
         value, gradient = objective.gradient(weights)
         state = state._replace(asked_rate=self.learning_rate, epoch=state.epoch + 1)
-        if controlled and not value <= state.value * _ALLOWED_RISE:
+        if controlled and not value <= state.value * (_BATCH_NOISE if self.batch_size else 1):
             return state._replace(velocity=np.zeros_like(velocity), rate=self._limited(rate * _CUT))
         if controlled and state.value * _FAST_FALL < value < state.value:
             rate = self._limited(rate * _RAISE)

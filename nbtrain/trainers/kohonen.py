@@ -12,6 +12,7 @@ from nbtrain.options import Option
 from nbtrain.trainers.trainer import Converged, Random, Trainer
 
 _LAST_RATE = 0.01
+_FINAL_RADII = 0.4, 1.02  # less brings prototypes nearer their rows, and more keeps neighbours alike
 
 
 class KohonenState(NamedTuple):
@@ -35,8 +36,9 @@ class Kohonen(Trainer[KohonenState]):
         Move the prototypes once an epoch, to the means of their rows. Otherwise they move after every row.
     learning_rate : float
         The first rate of row-by-row training.
-    radius, final_radius : float
-        The neighbourhood's first and last radius, in grid steps. The first is a third of the map by default.
+    radius, final_radius : float, optional
+        The neighbourhood's first and last radius, in grid steps. By default they go from a third of the map
+        to about one step, or less on a small map.
     neighbourhood : {"gaussian", "bubble"}
         Whether neighbours follow less with distance, or fully within the radius.
     schedule : int, optional
@@ -55,7 +57,7 @@ class Kohonen(Trainer[KohonenState]):
     batch: Annotated[bool, Option("Move the prototypes once an epoch, not after every row.")] = True
     learning_rate: Annotated[float, Option("The first rate of row-by-row training.", 1e-4, 1, log=True)] = 0.5
     radius: Annotated[float | None, Option("The neighbourhood's first radius.", 0.1, needs="grid")] = None
-    final_radius: Annotated[float, Option("The neighbourhood's last radius.", 0.1, needs="grid")] = 0.9
+    final_radius: Annotated[float | None, Option("The neighbourhood's last radius.", 0.1, needs="grid")] = None
     neighbourhood: Annotated[Neighbourhood, Option("How neighbours follow a winner.", needs="grid")] = "gaussian"
     schedule: Annotated[int | None, Option("The epoch at which radius and rate reach their least.", 1)] = None
 
@@ -69,8 +71,9 @@ class Kohonen(Trainer[KohonenState]):
     def step(self, objective: Cloud, state: KohonenState, random: Random) -> KohonenState:
         network, last = objective.network, self.schedule or self.epochs
         progress = min(state.epoch / (last - 1), 1) if last > 1 else 1
-        first = self.radius or max(max(network.shape) / 3, self.final_radius)
-        radius = first * (self.final_radius / first) ** progress
+        final = self.final_radius or float(np.clip(max(network.shape) / 10, *_FINAL_RADII))
+        first = self.radius or max(max(network.shape) / 3, 1.5 * final)
+        radius = first + (final - first) * progress
         rate = self.learning_rate * min(_LAST_RATE / self.learning_rate, 1) ** progress
         pull = network.neighbourhood(radius, self.neighbourhood)
         prototypes = network.matrix(state.weights).copy()

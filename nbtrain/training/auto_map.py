@@ -34,7 +34,7 @@ def complete(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
         choices.append(f"Prototypes start {start}.")
     trainer = Kohonen() if recipe.trainer == "auto" else recipe.algorithm
     if isinstance(trainer, Kohonen):
-        usual = 100 if recipe.clusters and trainer.batch else Kohonen.epochs // (1 if len(rows) < _MANY_ROWS else 2)
+        usual = 100 if recipe.clusters and trainer.batch else Kohonen.epochs
         schedule = trainer.schedule or recipe.epochs or usual
         trainer = replace(trainer, schedule=schedule)
         recipe = replace(recipe, epochs=schedule if recipe.epochs is None else recipe.epochs)
