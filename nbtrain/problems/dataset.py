@@ -14,6 +14,9 @@ from nbtrain.data.timeline import Timeline
 from nbtrain.errors import NbtrainError, listing
 from nbtrain.recipe import Recipe
 
+# A table that was simulated from the same seed must not be dealt by its own random numbers.
+_SALT = 0x5917
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -86,7 +89,7 @@ class Dataset:
         together = "" if units is None else f', keeping each "{self.groups}" together'
         if self.timeline:
             times = np.argsort(self.timeline.clock.order(table).rows)
-            whole = units is not None and units.max() >= 6  # fewer experiments are too coarse to make the shares
+            whole = units is not None and int(units.max()) >= 6  # fewer experiments are too coarse to make the shares
             queue = splitting.in_order(units if whole and units is not None else times, times)
             rule = "in consecutive blocks" + together * whole
         elif dated := splitting.date_order(table):
@@ -117,7 +120,7 @@ def split(data: Dataset, recipe: Recipe) -> Dataset:
     """Give each row its part."""
     rows = len(data.table)
     if recipe.shares:
-        queue, rule = data.queue(np.arange(rows), np.random.default_rng(recipe.split_seed))
+        queue, rule = data.queue(np.arange(rows), np.random.default_rng([recipe.split_seed or 0, _SALT]))
         assigned: Integers = np.empty(rows, np.int8)
         for part, members in enumerate(queue.cut(recipe.shares)):
             assigned[members] = part

@@ -107,15 +107,16 @@ class Snapshot:
     @property
     def stop_reason(self) -> str:
         """Why training ended, in a sentence or two."""
+        planned = self.recipe.epochs is not None and not any("epochs" in call.keywords for call in self.calls)
+        if self.trials is not None and self.calls[-1].name == "search":
+            return f"Finished: tried {len(self.trials):,} designs, and kept the best."
         if len(self.chosen) == 1:
             restart = f" Restart {self.chosen[0].attempt + 1} of {len(self.members)} did best."
-            return stopping.reason(self.chosen[0]) + restart * (len(self.members) > 1)
+            return stopping.reason(self.chosen[0], planned) + restart * (len(self.members) > 1)
         rules = Counter(member.stop for member in self.chosen)
         rule, count = ("diverged", rules["diverged"]) if rules["diverged"] else rules.most_common(1)[0]
         typical = max((member for member in self.chosen if member.stop == rule), key=lambda member: member.epoch)
-        return (
-            f"{stopping.reason(typical).partition(' Kept')[0]} That holds for {count} of {len(self.chosen)} networks."
-        )
+        return f"{stopping.reason(typical, planned).partition(' Kept')[0]} That holds for {count} of {len(self.chosen)} networks."
 
     @cached_property
     def history(self) -> pd.DataFrame:

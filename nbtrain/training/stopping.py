@@ -12,6 +12,7 @@ REASONS = {
     "validation": "Stopped: validation error stopped falling.",
     "flat": "Stopped: the error curve is flat, with no gain over the last half of the run.",
     "epochs": "Stopped: reached the limit of {epoch:,} epochs.",
+    "planned": "Finished: trained for the {epoch:,} epochs that nbtrain chose.",
     "time": "Stopped: reached the time limit of {recipe.time_limit:g} seconds.",
     "user": "Stopped: interrupted by the user at epoch {epoch}.",
     "rewound": "Rewound to epoch {epoch}.",
@@ -56,9 +57,10 @@ def _is_flat(member: Member, began: int) -> bool:
     return bool(abs(before - after) <= _FLAT_GAIN * before)
 
 
-def reason(member: Member) -> str:
-    """Say in a sentence or two why a network stopped, and which weights it keeps."""
+def reason(member: Member, planned: bool) -> str:
+    """Say why a network stopped and which weights it keeps. `planned` means that nbtrain chose its epochs."""
     if member.stop is None:
         return f"Still training, at epoch {member.epoch}."
-    sentence = REASONS[member.stop].format(epoch=member.epoch, recipe=member.recipe)
+    rule = "planned" if planned and member.stop == "epochs" else member.stop
+    sentence = REASONS[rule].format(epoch=member.epoch, recipe=member.recipe)
     return sentence if member.kept.epoch == member.epoch else f"{sentence} Kept epoch {member.kept.epoch}."
