@@ -154,6 +154,7 @@ class Controller:
         """Show a run that was made elsewhere."""
         recipe = retraining(snapshot, {})
         self.open(source, replace(recipe, problem=snapshot.problem.name) if source.table.empty else recipe)
+        self.recipe = replace(self.recipe, split_seed=None)  # the parts are kept all the same
         self._launch(snapshot, "opened")
 
     def change(self, **changes: Any) -> None:

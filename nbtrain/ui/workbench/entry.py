@@ -61,7 +61,8 @@ def carry_out(action: Action, snapshot: Snapshot, n_jobs: int | None) -> Begin |
 def recipe_after(action: Action, snapshot: Snapshot, recipe: Recipe) -> Recipe:
     """Return the panel's settings as an action leaves them."""
     if action.method == "retrain":
-        return retraining(snapshot, action.keywords)
+        seeds = {name: action.keywords.get(name, getattr(recipe, name)) for name in ("seed", "split_seed")}
+        return retraining(snapshot, action.keywords).changed(**seeds)
     if action.method == "resume":
         if recipe.trainer == "auto" and action.keywords.keys() - settings_of(Recipe).keys():
             recipe = recipe.changed(trainer=snapshot.recipe.trainer)

@@ -16,7 +16,7 @@ from nbtrain.trainers import Trainer
 OWN = {
     name: Setting(name, default, Option(text, low, group="Training"), (float,), (), False, default is None)
     for name, default, text, low in (
-        ("pace", None, "The most epochs a second, to watch it learn; else as fast as it can.", 0.01),
+        ("pace", None, "The most epochs a second, to watch it learn. Empty means no limit.", 0.01),
         ("search_seconds", 20.0, "How long the Search button looks for a better design.", 1),
     )
 }

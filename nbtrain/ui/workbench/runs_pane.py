@@ -14,7 +14,6 @@ from nbtrain.charts.palette import paint
 from nbtrain.data.splitting import PARTS
 from nbtrain.ui.closing import close_all
 from nbtrain.ui.figure import Figures
-from nbtrain.ui.panel import ResultPanel
 from nbtrain.ui.workbench.background import Background
 from nbtrain.ui.workbench.controller import Controller
 from nbtrain.ui.workbench.entry import Entry
@@ -22,7 +21,7 @@ from nbtrain.ui.workbench.parts import box, button, flag, html, note, on_value, 
 from nbtrain.ui.workbench.runs_table import Runs, overlay, summary
 from nbtrain.ui.workbench.scoreboard import written
 
-_COLUMNS = {"run": "run", "settings": "what differs", "epochs": "epochs", "seconds": "seconds"} | {p: p for p in PARTS}
+_COLUMNS = {"run": "run", "settings": "network, and what differs", "epochs": "epochs", "seconds": "seconds"} | {p: p for p in PARTS}
 
 
 class RunsPane:
@@ -34,16 +33,15 @@ class RunsPane:
         self._order = "run", False
         self._summary: Background[tuple[pd.DataFrame, list[Chart]]] = Background(controller.notify)
         self._comparison: Background[Result] = Background(controller.notify)
-        self._drawn: dict[str, object] = {}
+        self._charts: list[Chart] = []
         self._heads = {
             name: button(label, f"Sort by {label}.", partial(self._sort, name), f"sort by-{name}")
             for name, label in _COLUMNS.items()
         }
-        self._body, self._hint = box("column run-rows"), html()
+        self._body, self._hint = box("column run-rows"), html("comparison")
         self._table = box("column runs", box("row run-heads", *self._heads.values()), self._body)
-        self._curves, self._verdict = Figures(), ResultPanel()
-        self._results = box("column results")
-        self.widget = box("column page", self._table, self._hint, self._results)
+        self._figures = Figures()
+        self.widget = box("column page", self._table, self._hint, self._figures.widget)
 
     def draw(self) -> None:
         runs = tuple((entry, snapshot) for entry in self._controller.entries if (snapshot := entry.snapshot))
@@ -57,21 +55,19 @@ class RunsPane:
         ticked = tuple(run for run in runs if self._rows[run[0]].tick.value)
         self._summary.ask((runs, ticked), lambda: (summary(runs), overlay(ticked) if ticked else []))
         known = self._summary.latest
+        verdict, reason = self._compare(ticked)
+        self._hint.value = note(known.error, "error") or note(reason, "plain" if verdict else "hint")
         if known.value:
-            self._draw_table(known.value[0])
-            if self._drawn.get("curves") is not known:
-                self._drawn["curves"] = known
-                self._curves.draw(known.value[1])
-        compared, hint = self._compare(ticked)
-        self._hint.value = note(known.error, "error") or note(hint)
-        put(self._results, children=(*[self._verdict.widget] * compared, *[self._curves.widget] * bool(ticked)))
+            table, curves = known.value
+            self._draw_table(table)
+            charts = [*curves[-1:], verdict.charts[-1]] if verdict and verdict.charts else curves
+            if charts != self._charts:
+                self._charts = charts
+                self._figures.draw(charts)
 
     def close(self) -> None:
-        """Close the figures and rows, which may be out of the tree."""
-        self._curves.close()
-        self._verdict.close()
-        for row in self._rows.values():
-            close_all(row.widget)
+        """Close the rows, of which the newest may not be in the table yet."""
+        close_all([row.widget for row in self._rows.values()])
 
     def _add(self, entry: Entry) -> None:
         for other, row in self._rows.items():
@@ -90,20 +86,17 @@ class RunsPane:
             flag(head, "rising", each == name and rising)
             flag(head, "falling", each == name and not rising)
 
-    def _compare(self, ticked: Runs) -> tuple[bool, str]:
-        """Show the comparison if it is in, and otherwise say why not."""
+    def _compare(self, ticked: Runs) -> tuple[Result | None, str]:
+        """Return the comparison and its reading or, if there is none, why not."""
         if len(ticked) < 2:
-            return False, "Tick two or more runs to see whether they differ by more than chance."
+            return None, "Tick two or more runs to see whether they differ by more than chance."
         if any(entry.player.state == "training" for entry, _ in ticked):
-            return False, "The ticked runs are compared when training ends."
+            return None, "The ticked runs are compared when training ends."
         names = [entry.name for entry, _ in ticked]
         outcome = self._comparison.ask(ticked, lambda: compare(*(snapshot for _, snapshot in ticked), names=names))
         if outcome is None or outcome.value is None:
-            return False, outcome.error if outcome else "Comparing the ticked runs…"
-        if self._drawn.get("verdict") is not outcome:
-            self._drawn["verdict"] = outcome
-            self._verdict.show(outcome.value)
-        return True, ""
+            return None, outcome.error if outcome else "Comparing the ticked runs…"
+        return outcome.value, outcome.value.reading
 
     def _sort(self, name: str) -> None:
         self._order = name, self._order != (name, True)

@@ -25,7 +25,7 @@ def summary(runs: Runs) -> pd.DataFrame:
     rows = []
     for (entry, snapshot), own in zip(runs, settings, strict=True):
         headline = snapshot.problem.headline
-        shown = sorted(differing or ["network", "trainer"], key=lambda name: name == "seed")
+        shown = sorted(dict.fromkeys(["network", "trainer", *differing]), key=lambda name: name == "seed")
         rows.append(
             {
                 "run": entry.number,
@@ -43,7 +43,8 @@ def summary(runs: Runs) -> pd.DataFrame:
 def _settings(entry: Entry, snapshot: Snapshot) -> dict[str, str]:
     """Return the settings in force, each as a few words."""
     recipe = snapshot.recipe
-    keywords = recipe.keywords() | recipe.algorithm.keywords()
+    searched = snapshot.trials is not None  # its members each have settings of their own
+    keywords = snapshot.asked.keywords() if searched else recipe.keywords() | recipe.algorithm.keywords()
     for call in snapshot.calls:
         keywords |= call.keywords if call.name == "with_threshold" else {}
     texts = {"table": entry.source.name, "network": str(snapshot.chosen[0].network), "trainer": recipe.algorithm.name}
@@ -52,8 +53,9 @@ def _settings(entry: Entry, snapshot: Snapshot) -> dict[str, str]:
     for name in sorted(keywords.keys() - _BOOKKEEPING - {"trainer", "hidden", "transfer", "problem"}):
         value = f"{keywords[name]:.3g}" if isinstance(keywords[name], float) else literal(keywords[name])
         texts[name] = f"{words(name)} {value if len(value) <= _MOST_LETTERS else value[:_MOST_LETTERS] + '…'}"
-    if snapshot.trials is not None:
-        texts |= {"network": f"committee of {len(snapshot.chosen)}", "trainer": "searched"}
+    if searched:
+        texts["network"] = f"committee of {len(snapshot.chosen)}"
+        texts["trainer"] = ", ".join(dict.fromkeys(member.recipe.algorithm.name for member in snapshot.chosen))
     return texts
 
 
@@ -69,5 +71,5 @@ def overlay(runs: Runs) -> list[Chart]:
         ]
         y = Axis(words(headline), log=headline == "rmse", percent=headline == "accuracy")
         title = f"{part.capitalize()} {words(headline)}"
-        charts += [Chart(title, lines, Axis("epoch", integers=True), y, height=0.8)] * bool(lines)
+        charts += [Chart(title, lines, Axis("epoch", integers=True), y)] * bool(lines)
     return charts

@@ -54,12 +54,12 @@ class Scoreboard:
         part = list(scores)[-1]
         rivals = self._rivals.ask(shown.problem, lambda: baselines(shown))
         for name, rival in (rivals.value or {}).items() if rivals else ():
-            label = name.removeprefix("a ")
+            label = name.removeprefix("a ").removeprefix("repeating the ")
             meaning = f"The {part} {words(headline)} of {name}, which the network should beat."
             others.append(_tile(label, written(headline, rival[headline][part]), meaning, "rival"))
         for name in () if table is None else table.columns.drop(headline):
             assert table is not None
-            others.append(_tile(words(name), written(name, table[name][part]), f"On the {part} rows.", "rival"))
+            others.append(_tile(words(name), written(name, table[name][part]), f"On the {part} rows.", "rival nbw-extra"))
         self.widget.value = _strip(headline, scores, others)
 
 
@@ -70,11 +70,10 @@ def _latest(snapshot: Snapshot) -> dict[str, float]:
 
 
 def _strip(headline: str, scores: Mapping[str, float], others: list[str]) -> str:
-    tiles = []
+    tiles = [f'<div class="nbw-measure">{escape(words(headline))}</div>']
     for part, score in scores.items():
         mark = f'<i class="nbw-mark nbw-{marker(part)}" style="background:{paint(part)}"></i>'
-        label = f"{part} {words(headline).removesuffix(' error')}" if headline != "score" else part
-        tiles.append(_tile(label, written(headline, score), _MEANINGS[part], part, mark))
+        tiles.append(_tile(part, written(headline, score), _MEANINGS[part], part, mark))
     return "".join(tiles + others)
 
 

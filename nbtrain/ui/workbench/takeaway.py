@@ -27,12 +27,12 @@ class Form(NamedTuple):
 
 
 FORMS = (
-    Form("Report", "Every figure and its reading, on one page", ".html", Run.report),
-    Form("Saved run", "To reopen, analyse and train on", ".nbtrain", Run.save),
-    Form("Model only", "The same without your rows, to share", "-model.nbtrain", partial(Run.save, data=False)),
-    Form("Excel", "Live formulas, with a row to type into", ".xlsx", Run.export),
-    Form("Python", "One function that needs only numpy", ".py", Run.export),
-    Form("C", "C99, for a microcontroller", ".c", Run.export),
+    Form("Report", "All figures, on one page", ".html", Run.report),
+    Form("Saved run", "To reopen and train on", ".nbtrain", Run.save),
+    Form("Model only", "Without your rows", "-model.nbtrain", partial(Run.save, data=False)),
+    Form("Excel", "With live formulas", ".xlsx", Run.export),
+    Form("Python", "Needs only numpy", ".py", Run.export),
+    Form("C", "For a microcontroller", ".c", Run.export),
     Form("ONNX", "For other runtimes", ".onnx", Run.export),
 )
 
