@@ -1,7 +1,7 @@
 """A map's nodes, grouped into a few clusters."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -102,7 +102,8 @@ def clusters(
         f"Only {tree.most} nodes win rows." * capped,
         f"The nodes form {count} clusters{separation} (silhouette {number(silhouette, 2)})"
         + (f"; {suggested} would suit the rows best." if count != suggested else "."),
-        f"In cluster {distinct}, with {percent(sizes[distinct] / sizes.sum())} of the rows, {portraits.described(distinct)}.",
+        f"In cluster {distinct}, with {percent(sizes[distinct] / sizes.sum())} of the rows, "
+        f"{portraits.described(distinct)}.",
         _agreement(snapshot, rows, of_rows, count),
         note,
     )
@@ -114,7 +115,7 @@ def clusters(
     ]
     if count <= MOST_SIDE_BY_SIDE:
         charts.append(portraits.side_by_side())
-    values = {"clusters": count, "suggested": suggested, "silhouette": silhouette}
+    values: dict[str, Any] = {"clusters": count, "suggested": suggested, "silhouette": silhouette}
     values |= {"sizes": sizes.tolist(), "profiles": portraits.table}
     controls = {"count": Slider(count, 2, max(count, *tree.silhouettes), whole=True) if tree.most > 2 else None}
     return Result(pd.DataFrame({"cluster": groups, "hits": tiles.hits}, tiles.index), values, reading, charts, controls)

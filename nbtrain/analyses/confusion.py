@@ -101,7 +101,7 @@ def matrix_chart(title: str, counts: Integers, names: Sequence[str], rows: Integ
             rows=members,
         )
     ]
-    targets, outputs = [names[each] for each in across], [names[each] for each in down]
+    targets, outputs = [names[each] for each in across.tolist()], [names[each] for each in down.tolist()]
     if small:
         recalls, precisions = np.append(hits, 0)[across] / sizes[across], hits / calls
         marks.append(Text(across, np.full(len(across), len(down)), [percent(each) for each in recalls]))
@@ -111,7 +111,7 @@ def matrix_chart(title: str, counts: Integers, names: Sequence[str], rows: Integ
     return Chart(title, marks, x_axis, y_axis, height=1 if small else 1.5, note=note)
 
 
-def _remarks(counts: Integers, names: Sequence[str], split: str) -> str:
+def _remarks(counts: Integers, names: list[str], split: str) -> str:
     sizes, calls = counts.sum(axis=0), counts.sum(axis=1)
     if np.count_nonzero(sizes) == 1:
         return f'Every one of the {rows_of(split)} is "{names[sizes.argmax()]}", so they cannot test the other classes.'

@@ -11,12 +11,13 @@ from nbtrain.analyses.result import Action
 from nbtrain.analyses.selection import remembered
 from nbtrain.analyses.series import leading, one_step_model, series_of
 from nbtrain.analyses.wording import chance_text
-from nbtrain.arrays import Floats
+from nbtrain.arrays import Floats, Integers
 from nbtrain.data.splitting import TEST
 from nbtrain.training.snapshot import Snapshot
 
 MOST_ROWS = 50_000
 _LEAST_ROWS = 20
+_ROUNDING = 1e-6
 _LEVEL = 0.01
 _TELLING = 0.05  # with many rows, a weaker correlation is real and still not worth a longer delay line
 
@@ -56,7 +57,7 @@ def driving_inputs(snapshot: Snapshot) -> dict[str, Floats]:
 def advice(snapshot: Snapshot) -> tuple[dict[str, Any], str, list[Action]]:
     """Return the values, the sentence and the button that follow from the test."""
     test = remembered(snapshot, "delay test", lambda: _tested(snapshot))
-    values = {"ljung_box": test.statistic, "degrees_of_freedom": test.freedom, "p_value": test.p_value}
+    values: dict[str, Any] = {"ljung_box": test.statistic, "degrees_of_freedom": test.freedom, "p_value": test.p_value}
     values |= {"lengthen": test.lengthen, "suggested_delays": None}
     if math.isnan(test.p_value):
         return values, "There are too few rows, or too little error, to test the delays.", []
@@ -101,7 +102,7 @@ def _tested(snapshot: Snapshot) -> DelayTest:
     order = leading(snapshot, rows, MOST_ROWS)
     most = usual_lags(snapshot, len(order.rows))
     lags, misses = np.arange(1, most + 1), np.full(problem.targets.shape, np.nan)
-    misses[order.rows] = problem.targets[order.rows] - one_step_model(snapshot).outputs_at(order.rows)
+    misses[order.rows] = _unexplained(one_step_model(snapshot), order.rows)
     lines = [spaced(each, order, most) for each in misses.T]
     inputs = {name: whitened(spaced(values, order, most)) for name, values in driving_inputs(snapshot).items()}
     errors = np.column_stack([normalised(line) for line in lines])
@@ -121,6 +122,19 @@ def _tested(snapshot: Snapshot) -> DelayTest:
     name = [*[None] * len(lines), *inputs][source]
     strongest = float(correlations[lag, target, source])
     return DelayTest(statistic, freedom, float(chdtrc(freedom, statistic)), strongest, int(lags[lag]), name)
+
+
+def _unexplained(snapshot: Snapshot, rows: Integers) -> Floats:
+    """Return the errors, less what is linear in the present delay line: that asks for more training, not delays."""
+    problem = series_of(snapshot)
+    errors, inputs = problem.targets[rows] - snapshot.outputs_at(rows), problem.rows(rows, "float64").inputs
+    for column in errors.T:
+        known = np.isfinite(column)
+        if known.sum() > 2 * inputs.shape[1]:
+            taps, size = inputs[known], np.linalg.norm(column[known])
+            column[known] -= taps @ np.linalg.lstsq(taps.T @ taps, taps.T @ column[known], rcond=None)[0]
+            column[known] *= np.linalg.norm(column[known]) > _ROUNDING * size
+    return errors
 
 
 def _uncorrelated(lines: Floats) -> Floats:

@@ -58,7 +58,7 @@ def error_histogram(
         f"and {number(high)}."
     )
     if len(far.rows):
-        lifted = np.full(len(far.rows), sum(counts.values()).max() / 20)
+        lifted = np.full(len(far.rows), table.to_numpy().sum(axis=1).max() / 20)
         marks.append(Points(far.errors, lifted, "warning", "outlier", ring=True, rows=far.rows))
         worst = np.abs(far.errors).argmax()
         reading += (

@@ -1,7 +1,7 @@
 """Scores by epoch."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -70,7 +70,7 @@ def history(
     charts += [_chart(snapshot, columns, name, scale, []) for name in others]
     if "learning_rate" in reports and "learning_rate" not in (main, *others):
         charts.append(_chart(snapshot, columns, "learning_rate", scale, [], height=0.5))
-    values = {"epoch": snapshot.epoch, "best_epoch": snapshot.best_epoch, "overtraining": events.onset}
+    values: dict[str, Any] = {"epoch": snapshot.epoch, "best_epoch": snapshot.best_epoch, "overtraining": events.onset}
     values |= {"plateaus": events.plateaus, "oscillations": events.oscillations}
     reading = sentences(_standing(snapshot, columns, main, shown_epoch), events.remark())
     controls = {"measure": choice(offered, picked), "shown_epoch": None}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, analysis
-from nbtrain.analyses.result import Choice, Result, Slider
+from nbtrain.analyses.result import Choice, Control, Result, Slider
 from nbtrain.analyses.selection import NothingToShow, filled_parts, output_choice, output_number, rows_in
 from nbtrain.analyses.series import held_out_part, series_of
 from nbtrain.analyses.wording import counted, rows_of, sentences
@@ -94,7 +94,7 @@ def horizon(
         "last_step_rmse": float(errors["rmse"][-1]),
         "useful_steps": useful,
     }
-    controls = {
+    controls: dict[str, Control | None] = {
         "steps": Slider(steps, 1, max(min(longest, 500), steps), whole=True),
         "split": Choice(part, ["all", *filled_parts(snapshot)]),
         "output": output_choice(snapshot, picked),

@@ -4,6 +4,7 @@ import platform
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from nbtrain.analyses.result import Result
 from nbtrain.analyses.selection import filled_parts
 from nbtrain.analyses.wording import counted, joined, sentences
 from nbtrain.charts import number
-from nbtrain.options import Settings, settings_of
+from nbtrain.options import settings_of
 from nbtrain.predictor.decoding import Classes
 from nbtrain.training import code
 from nbtrain.training.baseline import baselines
@@ -96,7 +97,7 @@ def _settings(snapshot: Snapshot) -> Lines:
     yield "changes", "; ".join(f"at epoch {epoch:,}, {text}" for epoch, text in changes(snapshot))
 
 
-def _written(snapshot: Snapshot, settings: Settings) -> dict[str, list[str]]:
+def _written(snapshot: Snapshot, settings: Any) -> dict[str, list[str]]:
     """Return ``name=value`` for every setting that is set and applies, by its group."""
     groups: dict[str, list[str]] = {}
     for name, setting in settings_of(type(settings)).items():
@@ -114,7 +115,7 @@ def _state(snapshot: Snapshot) -> Lines:
     yield "status", snapshot.stop_reason
     yield "time training", f"{number(snapshot.seconds)} seconds"
     yield "checkpoints", f"{len(snapshot.checkpoints):,}"
-    latest = snapshot.history.iloc[-1].filter(snapshot.recipe.algorithm.reports).dropna()
+    latest = snapshot.history.iloc[-1].filter(list(snapshot.recipe.algorithm.reports)).dropna()
     yield "trainer", ", ".join(f"{str(name).replace('_', ' ')} {number(value)}" for name, value in latest.items())
 
 

@@ -15,7 +15,6 @@ from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import number, percent
 from nbtrain.networks.prototypes import Neighbourhood
 from nbtrain.options import Option
-from nbtrain.trainers import Kohonen
 from nbtrain.training.snapshot import Snapshot
 
 _MOST_PAIRS = 100_000_000  # of a row and a prototype
@@ -68,7 +67,7 @@ def map_quality(
     neighbourhood : {"gaussian", "bubble"}
         For the distortion: exp(-d² / 2 radius²) at a grid distance d, or 1 within the radius.
     radius : float, optional
-        The trainer's final radius by default.
+        By default the trainer's latest, or 1 before training.
 
     Returns
     -------
@@ -76,9 +75,10 @@ def map_quality(
         Its values are ``quantization_error``, ``topographic_error`` (NaN with no grid) and ``distortion``, in
         scaled units. Its table has them for each part.
     """
-    tiles, trainer = Tiles(snapshot, split), snapshot.recipe.algorithm
-    assert isinstance(trainer, Kohonen)
-    radius, grid = trainer.final_radius if radius is None else radius, bool(tiles.network.topology)
+    tiles = Tiles(snapshot, split)
+    grid = bool(tiles.network.topology)
+    if radius is None:
+        radius = float(np.nan_to_num(snapshot.chosen[0].history.column("radius")[-1], nan=1))
 
     def measure() -> dict[str, _Sums]:
         return {part: _Sums(tiles, tiles.rows[within]) for part, within in by_part(snapshot, tiles.rows)}

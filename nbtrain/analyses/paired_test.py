@@ -101,12 +101,12 @@ def _matching(first: Snapshot, second: Snapshot) -> Integers | None:
 
 
 def _losses(snapshot: Snapshot, rows: Integers, reference: Snapshot, closed: bool) -> Floats:
-    """Return each row's squared error in the units of `reference`, its being wrong, or its distance from a prototype."""
+    """Return whether each row is wrong, its distance from a prototype, or its squared error in `reference`'s units."""
     problem = snapshot.problem
     if not len(rows):
         return np.empty(0)
     if isinstance(problem, Classification):
-        return (problem.decoding.choose(snapshot.outputs[rows]) != problem.classes[rows]).astype(float)
+        return np.where(problem.decoding.choose(snapshot.outputs[rows]) == problem.classes[rows], 0.0, 1.0)
     if isinstance(problem, Clustering):
         member = snapshot.chosen[0]
         assert isinstance(member.network, Prototypes)
@@ -118,7 +118,7 @@ def _losses(snapshot: Snapshot, rows: Integers, reference: Snapshot, closed: boo
     known = ~np.isnan(problem.targets[rows])
     squares = np.square((problem.targets[rows] - outputs[rows]) / reference.problem.error_units)
     sums: Floats = np.where(np.isnan(squares), np.inf, squares).sum(axis=1, where=known)
-    return sums / (known.sum() / len(rows))  # so that their mean is over cells, as the RMS error's is
+    return sums / float(known.sum() / len(rows))  # so that their mean is over cells, as the RMS error's is
 
 
 def _units(snapshot: Snapshot, rows: Integers) -> Integers:

@@ -40,7 +40,7 @@ class Portraits:
                 own, spread = most / counted, np.sqrt(usual * (1 - usual))
                 columns[column.name], self._shares[column.name] = np.array([*column.categories, None])[leaders], own
             else:
-                columns[column.name] = own = means(values, groups, len(index))
+                columns[column.name] = own = means(values, groups, len(index)).astype(float)
                 usual = np.full(len(index), known.sum() / len(known))
                 spread = np.sqrt(np.square(known - usual[0]).sum() / len(known))
             departures.append(np.where(spread > 1e-13 * np.abs(usual), (own - usual) / spread, 0 * own))

@@ -112,9 +112,9 @@ def _reading(
     snapshot: Snapshot, worst_first: pd.DataFrame, column: Column, samples: dict[Column, Samples], differing: list[str]
 ) -> str:
     if not differing:
-        name, part = worst_first["outside"].fillna(0).idxmax()  # type: ignore[str-unpack]
+        name, part = worst_first.index[worst_first["outside"].fillna(0).argmax()]
         share = worst_first["outside"].max()
-        outside = f'At worst, {percent(share)} of the {rows_of(str(part))} lie outside the training range, in "{name}".'
+        outside = f'At worst, {percent(share)} of the {rows_of(part)} lie outside the training range, in "{name}".'
         return sentences(
             f"In {counted(len(samples), 'column')}, no part differs clearly from the training rows.",
             outside if share > 0 else "None goes outside their range.",

@@ -40,7 +40,8 @@ def statistics(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
     names = snapshot.problem.decoding.names
     offered = (*names, ALL_TARGETS) if len(names) > 1 else names
     picked = position_of("target", output, offered, len(offered) - 1)
-    rows, lines = rows_in(snapshot, split), {}
+    rows = rows_in(snapshot, split)
+    lines: dict[tuple[str, str], dict[str, float]] = {}
     for target in range(len(names)) if picked == len(names) else [picked]:
         pairs = paired(snapshot, rows, target)
         parts = parted(snapshot, pairs) | ({split: pairs} if len(pairs.rows) else {})

@@ -9,8 +9,8 @@ from nbtrain.analyses.axes import widened
 from nbtrain.analyses.overlay import MOST_COLORS, Labels
 from nbtrain.analyses.selection import sampled
 from nbtrain.analyses.tiles import Tiles
-from nbtrain.arrays import Floats
-from nbtrain.charts import Axis, Chart, Mark, Points, Segments, percent
+from nbtrain.arrays import Floats, Mask
+from nbtrain.charts import Axis, Chart, Color, Mark, Points, Segments, percent
 from nbtrain.problems.problem import Problem
 
 _MOST_ROWS = 2000
@@ -36,18 +36,19 @@ def unfolding(tiles: Tiles, labels: Labels | None) -> Chart:
         plane = _plane(tiles)
         points, nodes = ((each - plane.centre) @ plane.axes for each in (tiles.problem.points(rows), tiles.prototypes))
         names = [f"component {place + 1}, {percent(share)} of the variance" for place, share in enumerate(plane.shares)]
-    marks: list[Mark] = []
+    groups: list[tuple[Mask, Color, str]] = [(np.ones(len(rows), bool), "muted", "rows")]
     if labels and 0 < len(labels.names) <= MOST_COLORS:
         kinds = labels.values[rows]
         groups = [(np.isnan(kinds), "muted", ""), *((kinds == n, n, name) for n, name in enumerate(labels.names))]
     elif not tiles.network.topology and tiles.network.nodes <= MOST_COLORS:
         groups = [(tiles.snapshot.outputs[rows, 0] == node, node, f"node {node}") for node in tiles.index]
-    else:
-        groups = [(np.ones(len(rows), bool), "muted", "rows")]
-    marks += [Points(*points[these].T, color, name, size="small", rows=rows[these]) for these, color, name in groups]
-    if tiles.network.topology:
-        marks.append(Segments(*nodes[tiles.links[0]].T, *nodes[tiles.links[1]].T, "ink"))
-    marks.append(Points(*nodes.T, "ink", "prototypes", size="small" if tiles.network.topology else "large"))
+    marks: list[Mark] = [
+        Points(points[these, 0], points[these, 1], color, name, size="small", rows=rows[these])
+        for these, color, name in groups
+    ]
+    (first, second), (across, up) = tiles.links, nodes.T
+    marks.append(Segments(across[first], up[first], across[second], up[second], "ink"))
+    marks.append(Points(across, up, "ink", "prototypes", size="small" if tiles.network.topology else "large"))
     ends = zip(np.fmin.reduce(points).tolist(), np.fmax.reduce(points).tolist(), strict=True)
     x, y = (Axis(name, limits=widened(*each, *each)) for name, each in zip(names, ends, strict=True))
     return Chart("Prototypes over the data", marks, x, y, note=note)
