@@ -1,0 +1,104 @@
+"""The playground's screen, drawn from the event loop as fast as the browser keeps up."""
+
+import asyncio
+import math
+from contextlib import suppress
+from importlib import resources
+
+from nbtrain.charts.palette import paint
+from nbtrain.ui.closing import close_all
+from nbtrain.ui.figure import Figure, Touch
+from nbtrain.ui.pacing import Pacer
+from nbtrain.ui.playground.diagram import SIDE, diagram
+from nbtrain.ui.playground.experiment import MOST_POINTS, Experiment
+from nbtrain.ui.playground.output import decision_chart, scores_html
+from nbtrain.ui.playground.panels import DataPanel, LayersPanel, Toolbar, thumbnails_css
+from nbtrain.ui.playground.shapes import CLASSES, REACH
+from nbtrain.ui.playground.surfaces import inside
+from nbtrain.ui.style import box, html, styled, stylesheet, text
+from nbtrain.ui.workbench.parts import explain
+
+_FRAME_SECONDS = 1 / 24
+_SPACING = 0.07 * REACH  # between the points of a stroke
+_KEY = (
+    'A square shows where a neuron answers <b class="nbp-blue">low</b> or <b class="nbp-orange">high</b>; point at one '
+    'to enlarge it. A line is a weight, <b class="nbp-blue">negative</b> or <b class="nbp-orange">positive</b>, '
+    "as wide as it is strong."
+)
+_NO_NETWORK = (
+    '<p class="nbp-empty">Draw some blue and some orange points in the square, and a network appears here.</p>'
+)
+
+
+class Screen:
+    """Draws an experiment whenever it has news."""
+
+    def __init__(self, experiment: Experiment, loop: asyncio.AbstractEventLoop) -> None:
+        self._experiment, self._loop = experiment, loop
+        self._toolbar, self._data, self._layers = Toolbar(experiment), DataPanel(experiment), LayersPanel(experiment)
+        self._diagram, self._scores, self._status = html("nbp-diagram"), html("nbp-scores"), html("nbp-note")
+        self._figure, self._pacer = Figure(self._touched, always=True), Pacer()
+        self._last_point = (math.inf, math.inf)
+        network = box("nbp-network", self._layers.widget, self._diagram, html("nbp-note", _KEY))
+        output = box("nbp-output", self._scores, self._figure.widget, self._status)
+        body = box("nbp-body", self._data.widget, network, output)
+        styles = stylesheet(), html("nbtrain-hidden", f"<style>{_css()}</style>")
+        self.widget = styled(box("nbp-root", *styles, self._toolbar.widget, body, self._pacer.widget), "nbtrain")
+        self._news = asyncio.Event()
+        experiment.listener = self._tell
+        self.draw()
+        self._task = loop.create_task(self._keep_drawing())
+
+    def draw(self) -> None:
+        """Bring everything up to date."""
+        experiment, snapshot = self._experiment, self._experiment.snapshot
+        for panel in (self._toolbar, self._data, self._layers):
+            panel.draw()
+        self._status.value = text(status(experiment))
+        if snapshot or not experiment.player or experiment.player.error:  # else the next network is moments away
+            self._diagram.value = diagram(inside(snapshot, SIDE)) if snapshot else _NO_NETWORK
+            self._scores.value = scores_html(snapshot)
+            self._figure.draw(decision_chart(experiment.points, snapshot))
+
+    def close(self) -> None:
+        """Stop drawing, and close the widgets."""
+        self._loop.call_soon_threadsafe(self._task.cancel)
+        close_all(self.widget)
+
+    def _tell(self) -> None:
+        if not self._news.is_set():
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._news.set)
+
+    async def _keep_drawing(self) -> None:
+        while await self._news.wait():
+            self._news.clear()
+            due = self._loop.time() + _FRAME_SECONDS
+            self.draw()
+            await self._pacer.drawn()
+            await asyncio.sleep(due - self._loop.time())
+
+    def _touched(self, touch: Touch) -> None:
+        place = float(touch.scene.x.value(touch.x)), float(touch.scene.y.value(touch.y))
+        if self._data.pen == "erase":
+            self._experiment.erase(*place)
+        elif not touch.dragged or math.dist(place, self._last_point) >= _SPACING:
+            self._last_point = place
+            self._experiment.draw(*place, self._data.pen)
+
+
+def status(experiment: Experiment) -> str:
+    """Say why training has ended or, until it has, what the mouse can do."""
+    if experiment.player and experiment.player.error:
+        return explain(experiment.player.error)
+    if experiment.state == "finished" and experiment.snapshot:
+        return experiment.snapshot.stop_reason
+    if len(experiment.points) >= MOST_POINTS:
+        return f"The square is full, with {MOST_POINTS:,} points. Erase some to draw more."
+    return "Click or drag in the square to draw points, even while it trains."
+
+
+def _css() -> str:
+    colors = "".join(f"--nbp-{name}: {paint(series)};" for series, name in enumerate(CLASSES))
+    sheet = (resources.files(__package__) / "playground.css").read_text(encoding="utf-8")
+    return f".nbp-root {{ {colors} }}\n{sheet}\n{thumbnails_css()}"
