@@ -12,10 +12,12 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import nbtrain as nt
 from nbtrain.training.session import Session
 
-QUICK = {"hidden": 5, "epochs": 30, "seed": 0}
+QUICK = {"hidden": 5, "trainer": "lbfgs", "epochs": 30, "seed": 0}
 
 
-@parametrize_with_checks([nt.Regressor(hidden=5, epochs=30), nt.Classifier(hidden=5, epochs=30)])
+@parametrize_with_checks(
+    [nt.Regressor(hidden=5, trainer="lbfgs", epochs=30), nt.Classifier(hidden=5, trainer="lbfgs", epochs=30)]
+)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -53,7 +55,7 @@ def test_categories_and_missing_values_go_in_as_they_are():
 
 def test_grid_search_in_a_pipeline_finds_the_curve():
     X = np.random.default_rng(0).uniform(-2, 2, (150, 2))
-    pipeline = make_pipeline(StandardScaler(), nt.Regressor(trainer="lm", **QUICK))
+    pipeline = make_pipeline(StandardScaler(), nt.Regressor(**QUICK | {"trainer": "lm"}))
     grid = {"regressor__hidden": [(), 5], "regressor__damping": [0.1, 1.0]}
     search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(X, X[:, 0] * X[:, 1])
     assert search.best_params_["regressor__hidden"] == 5
@@ -71,4 +73,4 @@ def test_an_interruption_is_not_taken_for_a_finished_fit(monkeypatch):
 
     monkeypatch.setattr(Session, "step", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        nt.Regressor(trainer="lm", **QUICK).fit(np.eye(10), np.arange(10))
+        nt.Regressor(**QUICK).fit(np.eye(10), np.arange(10))

@@ -34,7 +34,8 @@ def main(words: list[str]) -> None:
     print(f"- The seed was {run.seed}.", flush=True)
     if (diagnosis := catalogue().get("diagnosis")) and diagnosis.applies(run.snapshot):
         result = diagnosis(run.snapshot)
-        print(f"\n{_wrapped('Verdict: ' + result.values['verdict'].replace('_', ' ') + '. ' + result.reading)}")
+        verdict = result.values["verdict"].replace("_", " ")
+        print("", _wrapped(f"Verdict: {verdict}. {result.reading.removeprefix(f'{verdict.capitalize()}: ')}"), sep="\n")
     print("", *[f'Wrote "{path}".' for path in paths] or ["Nothing was saved. Add --output MODEL.nbtrain."], sep="\n")
     if any(member.stop == "diverged" for member in run.snapshot.chosen):
         raise NbtrainError(run.stop_reason)

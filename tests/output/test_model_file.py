@@ -283,3 +283,16 @@ def test_a_pickled_array_is_never_loaded(tmp_path):
     with pytest.raises(nt.NbtrainError, match="damaged"):
         opened(rewritten(saved(trained("fitting")), entries=file.getvalue()))
     assert not (tmp_path / "touched").exists()
+
+
+@pytest.mark.parametrize("kind", ["committee", "votes", "map", "series"])
+def test_without_data_each_analysis_works_or_says_why_not(kind):
+    run, reasons = opened(saved(trained(kind), data=False)), {}
+    for name in dir(run.analyses):
+        try:
+            getattr(run.analyses, name)()
+        except nt.NbtrainError as error:
+            reasons[name] = str(error)
+    assert "history" not in reasons
+    assert reasons
+    assert all("saved without them" in reason for reason in reasons.values()), reasons

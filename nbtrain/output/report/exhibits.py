@@ -42,11 +42,13 @@ def gather(snapshot: Snapshot, rows: bool) -> tuple[list[Exhibit], dict[str, str
 
 def _results(analysis: Analysis, snapshot: Snapshot) -> Iterator[tuple[str, Result]]:
     first, targets = analysis(snapshot), snapshot.data.targets
-    if not (first.charts and "output" in analysis.settings and "numbers" in snapshot.capabilities and targets[1:]):
+    if first.charts and "output" in analysis.settings and "numbers" in snapshot.capabilities and len(targets) > 1:
+        for target in targets[:_MOST_TARGETS]:
+            yield f"{analysis.title}: {target}", analysis(snapshot, output=target)
+    else:
         yield analysis.title, first
-        return
-    for target in targets[:_MOST_TARGETS]:
-        yield f"{analysis.title}: {target}", analysis(snapshot, output=target)
+    if analysis.name == "map" and "grid" in snapshot.capabilities:  # the one view that its overview lacks
+        yield "Each input over the map", analysis(snapshot, view="planes")
 
 
 def _is_telling(analysis: Analysis, snapshot: Snapshot) -> bool:
