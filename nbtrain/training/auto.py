@@ -31,7 +31,7 @@ def complete(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
     if len(learnable(problem)) < _FEWEST_FOR_TRIALS or len(race.folds) < 2:
         return _untried(problem, recipe)
     winner, *others = race.finish(_enter_for_probabilities(race) if likelihood else _enter_for_numbers(race))
-    chosen = _finished(problem, winner.recipe, recipe)
+    chosen = _finished(problem, race.lengthened(winner), recipe)
     return chosen, [*_verdict(problem, winner, others), _restraint(problem, chosen)]
 
 
@@ -48,7 +48,7 @@ def _enter_for_numbers(race: Race) -> Entry:
         race.enter(bayesian((3,), 10 * noise, relevance=True, epochs=60))
         race.enter(wide(rows, 35 * noise))
     elif small and small.loss < 0.8 * favourite.loss:
-        race.enter(bayesian((20,), noise, relevance=True))
+        favourite = race.enter(bayesian((20,), noise, relevance=True)) or small
         race.enter(smooth((32, 32), 2 * noise))
         race.enter(bayesian((24,) if rows < 3000 else (16, 12), noise))
     else:

@@ -95,7 +95,7 @@ def fitted(problem: Supervised, asked: Recipe, design: Design, rows: int, allowa
         epochs = min(int(allowance / epoch_work(network, recipe.algorithm, rows)), design.epochs)
         too_large = recipe.algorithm.matrices and network.size > MOST_MATRIX_WEIGHTS
         if epochs >= design.fewest_epochs and not too_large:
-            return replace(recipe, epochs=epochs)
+            return replace(recipe, epochs=epochs - epochs % 10 if epochs > 50 else epochs)
         fewest = _FEWEST_NEURONS if recipe.algorithm.matrices else max(16, problem.outputs)
         if asked.hidden is not None or max(hidden) <= fewest:
             declined = recipe.algorithm.matrices and asked.trainer == "auto"

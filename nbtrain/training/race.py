@@ -96,6 +96,14 @@ class Race:
                 self._try(entry)
         return self._ranked(running, favourite) + dropped
 
+    def lengthened(self, entry: Entry) -> Recipe:
+        """Return an entry's recipe, with up to twice the epochs if its trials were still gaining as they ended."""
+        recipe, epochs = entry.recipe, entry.recipe.epochs or 0
+        if np.mean([trial.curve.argmin() for trial in entry.trials]) < 0.75 * epochs:
+            return recipe
+        affordable = 1.3 * self.allowance / designs.work(self.problem, recipe, self.rows)
+        return replace(recipe, epochs=int(round(epochs * float(np.clip(affordable, 1, 2)), -1)) or epochs)
+
     def _ranked(self, entries: list[Entry], favourite: Entry) -> list[Entry]:
         rival, handicap = (favourite, _HANDICAP) if favourite in entries else (entries[0], 0)
         return sorted(entries, key=lambda entry: self._gap(entry, rival, handicap))
