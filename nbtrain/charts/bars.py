@@ -33,7 +33,7 @@ class Blocks:
         lengthwise, sideways = (across, up) if bars.horizontal else (up, across)
         lengthwise[:, :2] = np.nan_to_num(lengthwise[:, :2])  # a log axis has no zero to start from
         drawn = np.isfinite(across + up).all(axis=1)
-        yield Polygons(across[drawn], up[drawn], [paint(bars.color) + ("88" if bars.overlaid else "e0")])
+        yield Polygons(across[drawn], up[drawn], [paint(bars.color)], [0.55 if bars.overlaid else 0.88])
         widest = max(map(text_width, bars.texts), default=0)
         for text, ends, sides, shown in zip(bars.texts, lengthwise, sideways, drawn, strict=False):
             if not shown:

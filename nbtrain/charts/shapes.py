@@ -40,11 +40,12 @@ class Dots:
 
 @dataclass(frozen=True, eq=False)
 class Polygons:
-    """Filled outlines, one in each row of `x` and `y`, with one paint for all or one for each (alpha too)."""
+    """Filled outlines, one in each row of `x` and `y`, with one paint and opacity for all, or one each."""
 
     x: Floats
     y: Floats
     paints: Sequence[str]
+    opacities: Sequence[float]
 
 
 @dataclass(frozen=True, eq=False)

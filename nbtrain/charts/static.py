@@ -168,8 +168,9 @@ def _draw_shape(axes: Axes, shape: Shape, panel: Panel, order: int) -> None:
             dots.set(data=(shape.x, shape.y), alpha=shape.opacity, zorder=order, clip_on=False)
             axes.add_line(dots)
         case Polygons():
+            colors = [(_color(paint), alpha) for paint, alpha in zip(shape.paints, shape.opacities, strict=True)]
             outlines = list(np.stack([shape.x, shape.y], axis=-1))
-            axes.add_collection(PolyCollection(outlines, facecolors=shape.paints, linewidths=0, zorder=order))
+            axes.add_collection(PolyCollection(outlines, facecolors=colors, linewidths=0, zorder=order))
         case Picture():
             extent = (shape.x[0], shape.x[1], shape.y[0], shape.y[1])
             axes.imshow(

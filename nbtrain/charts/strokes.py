@@ -48,14 +48,14 @@ def band_shapes(band: Band, x: Ruler, y: Ruler) -> Iterator[Shape]:
     top_y = np.column_stack([low[over], high[over], low[over]]).ravel()[used]
     outline = np.append(across[under], top_x[::-1]), np.append(low[under], top_y[::-1])
     if len(under):
-        yield Polygons(outline[0][None], outline[1][None], [paint(band.color) + "33"])
+        yield Polygons(outline[0][None], outline[1][None], [paint(band.color)], [0.2])
 
 
 def span_shapes(span: Span, x: Ruler) -> Iterator[Shape]:
     """Draw stretches of the x axis."""
     start, end = np.nan_to_num(x.place(span.start)), np.nan_to_num(x.place(span.end))
     up = np.tile([0.0, 0, 1, 1], (len(start), 1))
-    yield Polygons(np.column_stack([start, end, end, start]), up, [paint(span.color) + "26"])
+    yield Polygons(np.column_stack([start, end, end, start]), up, [paint(span.color)], [0.14])
 
 
 def rule_shapes(rule: Rule, x: Ruler, y: Ruler) -> Iterator[Shape]:

@@ -20,7 +20,6 @@ _CORNERS = {
     "hexagon": np.array([np.cos(_ANGLES), np.sin(_ANGLES)]) / np.sqrt(3),
 }
 _FOG = np.array([165, 168, 174, 110])
-_EMPTY = "#8b949e14"
 
 
 @dataclass(frozen=True)
@@ -69,17 +68,23 @@ def cell_shapes(cells: Cells, x: Ruler, y: Ruler) -> Iterator[Shape]:
     if len(cells.colors) or not (cells.label or cells.shades == "diverging"):
         # Tints of one colour, never so strong that ordinary text is lost on them.
         colors = cells.colors if len(cells.colors) else ["accent"] * len(shares)
-        alphas = 22 + np.clip(np.nan_to_num(shares), 0, 1) * (140 if len(cells.texts) else 220)
-        paints = [f"{paint(color)}{int(alpha):02x}" for color, alpha in zip(colors, alphas, strict=True)]
+        opacities = 0.09 + np.clip(shares, 0, 1) * (0.55 if len(cells.texts) else 0.86)
+        paints = [paint(color) for color in colors]
         inks = [INK] * len(shares)
     else:
-        paints = [f"#{bytes(rgba).hex()}" for rgba in shade(shares, cells.shades)]
+        rgba = shade(shares, cells.shades)
+        paints, opacities = [f"#{bytes(rgb).hex()}" for rgb in rgba[:, :3]], rgba[:, 3] / 255
         opaque = np.isfinite(shares) & (cells.shades == "sequential")
         inks = np.where(opaque, np.where(shares > 0.6, "#ffffff", "#1b2a41"), INK).tolist()
-    paints = [_EMPTY if np.isnan(share) else each for share, each in zip(shares, paints, strict=True)]
+    paints = [paint("muted") if np.isnan(share) else each for share, each in zip(shares, paints, strict=True)]
     sizes = 1.0 if cells.sizes is None else np.nan_to_num(np.asarray(cells.sizes, dtype=float))
     across, up = corners(cells, 0.96 * sizes)
-    yield Polygons(x.place(across).reshape(across.shape), y.place(up).reshape(up.shape), paints)
+    yield Polygons(
+        x.place(across).reshape(across.shape),
+        y.place(up).reshape(up.shape),
+        paints,
+        np.where(np.isnan(shares), 0.08, opacities).round(2).tolist(),
+    )
     # All texts come and go together: a few survivors would look like the only values.
     lines = [text.split("\n") for text in cells.texts]
     widest = max((text_width(line) for text in lines for line in text), default=0)

@@ -82,9 +82,9 @@ class Field:
 class Menu(Field):
     """A choice among values. One that is shown and is not among them joins them."""
 
-    def __init__(self, label: str, help: str, on_change: OnChange, choice: Choice) -> None:
-        self._choices = _including(choice)
-        options = [(_spelt(each), index) for index, each in enumerate(self._choices)]
+    def __init__(self, label: str, help: str, on_change: OnChange, choice: Choice, unset: str = "auto") -> None:
+        self._choices, self._unset = _including(choice), unset
+        options = self._options()
         index = self._choices.index(_single(choice.value))
         super().__init__(widgets.Dropdown, label, help, on_change, options=options, value=index)
 
@@ -93,8 +93,11 @@ class Menu(Field):
         with self._quietly():
             if (choices := _including(choice)) != self._choices:
                 self._choices = choices
-                self.input.options = [(_spelt(each), index) for index, each in enumerate(choices)]
+                self.input.options = self._options()
             self.input.value = choices.index(_single(choice.value))
+
+    def _options(self) -> list[tuple[str, int]]:
+        return [(self._unset if each is None else _spelt(each), index) for index, each in enumerate(self._choices)]
 
     def _write(self, value: Any) -> None:
         self.fit(Choice(value, self._choices))
@@ -146,7 +149,10 @@ class _Entry(Field):
 
     def __init__(self, setting: Setting, value: Any, on_change: OnChange) -> None:
         self._setting = setting
-        traits = {"value": self._typed(value), "placeholder": "auto" if setting.optional else "none" * setting.many}
+        traits = {
+            "value": self._typed(value),
+            "placeholder": _unset(setting) if setting.optional or setting.many else "",
+        }
         super().__init__(widgets.Text, *_words(setting), on_change, continuous_update=False, **traits)
 
     def _typed(self, value: Any) -> str:
@@ -211,7 +217,7 @@ def control(setting: Setting, value: Any, on_change: OnChange, columns: Sequence
             return Selection(
                 *_words(setting), lambda names: changed(names or (None if none else ())), Choice(value, columns)
             )
-        return Menu(*_words(setting), changed, Choice(value, [*none, *columns]))
+        return Menu(*_words(setting), changed, Choice(value, [*none, *columns]), _unset(setting))
     if kinds == {bool} and not setting.optional:
         return Field(widgets.Checkbox, *_words(setting), changed, value=value, indent=False)
     if kinds == {bool} or (setting.choices and not kinds & {int, float, str}):
@@ -227,7 +233,9 @@ def model_control(label: str, help: str, given: Control, on_change: OnChange) ->
     """Make the control for an option whose range depends on the model."""
     if isinstance(given, Slider):
         return Dial(label, help, on_change, given)
-    return (Selection if isinstance(given.value, tuple) else Menu)(label, help, on_change, given)
+    if isinstance(given.value, tuple):
+        return Selection(label, help, on_change, given)
+    return Menu(label, help, on_change, given, "all" if label == "output" else "auto")
 
 
 def button(
@@ -244,6 +252,11 @@ def button(
 
 def _words(setting: Setting) -> tuple[str, str]:
     return setting.name.replace("_", " "), setting.option.help
+
+
+def _unset(setting: Setting) -> str:
+    """Say what leaving an option out means: a choice made for the user, or just nothing."""
+    return "auto" if setting.optional and (setting.many or re.search(r"\belse\b", setting.option.help)) else "none"
 
 
 def _slider_traits(slider: Slider) -> dict[str, Any]:
@@ -275,7 +288,7 @@ def _spelt(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, tuple):
         return ", ".join(map(_spelt, value))
-    return "auto" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def _parsed(word: str) -> Any:

@@ -10,6 +10,7 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -37,6 +38,10 @@ FOLDERS = (
 def find_chromium():
     names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
+
+
+def _failure(traceback):
+    return RuntimeError(re.sub(r"\x1b\[[\d;]*m", "", "\n".join(traceback))[-3000:])
 
 
 @contextlib.contextmanager
@@ -143,7 +148,7 @@ class Notebook:
         outputs = self.outputs(index)
         for output in outputs:
             if output["output_type"] == "error":
-                raise RuntimeError("\n".join(output["traceback"]))
+                raise _failure(output["traceback"])
         return outputs
 
     def outputs(self, index):
@@ -170,7 +175,7 @@ class Notebook:
         }}"""
         printed, traceback = self.page.evaluate(script, [code, timeout])
         if traceback:
-            raise RuntimeError("\n".join(traceback))
+            raise _failure(traceback)
         return printed
 
     def eval(self, expression):

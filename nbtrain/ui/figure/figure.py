@@ -41,8 +41,8 @@ class Figure:
         self._frame.value = frame_html(scene)
         self._plot.draw(scene)
         if self._on_touch and not self._pointer and (self._always or responds(scene.chart)):
-            self._pointer = Pointer(self._plot.scales, self._touched)
-            self._plot.widget.interaction = self._pointer.brush
+            self._pointer = Pointer(self._touched)
+            self.widget.children += (self._pointer.widget,)
 
     def close(self) -> None:
         """Close the figure's widgets."""

@@ -36,13 +36,13 @@ class Plot:
     """A bqplot figure with no margins, axes or legend."""
 
     def __init__(self) -> None:
-        self.scales = {name: bqplot.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
+        self._scales = {name: bqplot.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
         self._lines: list[bqplot.Lines] = []
         self._image: bqplot.Image | None = None
         self._files: list[widgets.Image] = []
         self.widget = bqplot.Figure(
-            scale_x=self.scales["x"],
-            scale_y=self.scales["y"],
+            scale_x=self._scales["x"],
+            scale_y=self._scales["y"],
             fig_margin=dict.fromkeys(("top", "bottom", "left", "right"), 0),
             padding_y=0,
             display_toolbar=False,
@@ -60,7 +60,7 @@ class Plot:
         for index, mark in enumerate(self._lines):
             _update(mark, wanted[index] if index < len(wanted) else {"x": _NOTHING, "y": _NOTHING})
         for traits in wanted[len(self._lines) :]:
-            self._lines.append(bqplot.Lines(scales=self.scales, enable_hover=False, **traits))
+            self._lines.append(bqplot.Lines(scales=self._scales, enable_hover=False, **traits))
         self.widget.marks = [*([self._image] if self._image else []), *self._lines]
 
     def _draw_picture(self, picture: Picture | None) -> None:
@@ -74,7 +74,7 @@ class Plot:
         if not self._image:
             self._files = [widgets.Image(value=address, format="url") for _ in range(2)]
             self._image = bqplot.Image(
-                image=self._files[0], scales=self.scales, pixelated=False, x=picture.x, y=picture.y
+                image=self._files[0], scales=self._scales, pixelated=False, x=picture.x, y=picture.y
             )
         elif address != self._files[0].value:
             self._files.reverse()  # the mark notices another widget, but not another value
@@ -96,7 +96,8 @@ def _line_traits(shape: Stroke | Dots | Polygons, scene: Scene) -> dict[str, Any
         case Polygons():
             if len(shape.paints) <= 1 or not len(x):
                 x, y = _joined(x), _joined(y)
-            traits |= {"stroke_width": 0, "fill": "inside", "colors": list(shape.paints) or ["black"], "opacities": [1]}
+            traits |= {"stroke_width": 0, "fill": "inside", "colors": [*map(css_color, shape.paints)] or ["black"]}
+            traits |= {"opacities": [1], "fill_opacities": list(shape.opacities)}
     if not isinstance(shape, Polygons):
         traits |= {"colors": [css_color(shape.paint)], "opacities": [shape.opacity]}
     gaps = np.isnan(x + y)  # bqplot breaks a line at a missing y only, and logs an error if one ends there

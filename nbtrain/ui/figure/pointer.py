@@ -1,11 +1,25 @@
 """Following presses and drags on a plot."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from bqplot.interacts import BrushSelector
+import ipywidgets as widgets
 
 from nbtrain.charts.scene import Scene
+from nbtrain.ui.style import box, html
+
+# Types the time and place of the press, and the place now, into the text field beside the pad.
+_REPORT = """
+const box = this.getBoundingClientRect(), field = this.closest('.nbtrain-pointer').querySelector('input');
+const at = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
+if (event.type == 'pointerdown' && !event.button) {
+  this.setPointerCapture(event.pointerId);
+  this.press = [event.timeStamp, ...at];
+}
+if (this.hasPointerCapture(event.pointerId)) {
+  field.value = [...this.press, ...at].join(' ');
+  field.dispatchEvent(new Event('input', {bubbles: true}));
+}"""
 
 
 class Touch(NamedTuple):
@@ -18,28 +32,24 @@ class Touch(NamedTuple):
 
 
 class Pointer:
-    """Reports the pointer while its button is down.
+    """A clear pad over a plot, which reports the pointer while its button is down.
 
-    bqplot reports no pointer position, but an invisible brush reports its box. That starts as the point pressed,
-    and from then on the pointer is at the corner across from it.
+    bqplot can report where a click is or where a drag is, but not both on one plot. The browser sends only the
+    latest value of a field while the kernel is busy, so a fast drag builds no queue.
     """
 
-    def __init__(self, scales: dict[str, Any], on_move: Callable[[float, float, bool], None]) -> None:
-        self.brush = BrushSelector(x_scale=scales["x"], y_scale=scales["y"])
+    def __init__(self, on_move: Callable[[float, float, bool], None]) -> None:
         self._on_move = on_move
-        self._pressed = self._last = (-1.0, -1.0)
-        self.brush.observe(self._moved, ["selected_x", "selected_y", "brushing"])
+        self._press: float | None = None
+        self._field = widgets.Text(_dom_classes=("nbtrain-hidden",))
+        self._field.observe(self._moved, "value")
+        pad = html("nbtrain-pad", f'<div onpointerdown="{_REPORT}" onpointermove="{_REPORT}"></div>')
+        self.widget = box("nbtrain-pointer", pad, self._field)
 
     def _moved(self, _: object) -> None:
-        across, up = self.brush.selected_x, self.brush.selected_y
-        if across is None or up is None:
-            self._pressed = self._last = (-1.0, -1.0)
-            return
-        sides = (across.tolist(), up.tolist())
-        dragged = all(min(abs(end - at) for end in ends) < 1e-6 for ends, at in zip(sides, self._pressed, strict=True))
-        if not dragged:
-            self._pressed = (sides[0][0], sides[1][0])
-        x, y = (low + high - at for (low, high), at in zip(sides, self._pressed, strict=True))
-        if (x, y) != self._last:
-            self._last = (x, y)
-            self._on_move(x, y, dragged)
+        press, first_x, first_y, x, y = map(float, self._field.value.split())
+        if press != self._press:
+            self._press = press
+            self._on_move(first_x, first_y, False)
+        if (x, y) != (first_x, first_y):
+            self._on_move(min(max(x, 0), 1), min(max(y, 0), 1), True)
