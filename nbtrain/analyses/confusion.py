@@ -15,7 +15,7 @@ from nbtrain.problems.classification import Classification
 from nbtrain.training.snapshot import Snapshot
 
 _UNSEEN = "(unseen)"
-_MOST_DRAWN = 25
+_MOST_DRAWN = 50
 _MOST_WITH_RATES = 10
 
 
@@ -108,7 +108,7 @@ def matrix_chart(title: str, counts: Integers, names: Sequence[str], rows: Integ
         marks.append(Text(np.full(len(down), len(across)), down, [percent(each) for each in precisions]))
         targets, outputs = [*targets, "precision"], [*outputs, "recall"]
     x_axis, y_axis = Axis("target class", categories=targets), Axis("output class", categories=outputs)
-    return Chart(title, marks, x_axis, y_axis, height=1 if small else 1.5, note=note)
+    return Chart(title, marks, x_axis, y_axis, width=1 if small else 2, height=1 if small else 2, note=note)
 
 
 def _remarks(counts: Integers, names: list[str], split: str) -> str:

@@ -1,6 +1,7 @@
 """Whether training has blown up, or driven an output to a limit."""
 
 import math
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from nbtrain.problems.supervised import Supervised
 from nbtrain.training.member import Member
 from nbtrain.training.snapshot import Snapshot
 
-_MOST_ROWS, _MOST_TRIED = 5000, 40
+_MOST_ROWS = 5000
 _AT_LIMIT, _NEARLY_ALL = 1e-3, 0.9
 _HEALTHY = "healthy"
 
@@ -57,11 +58,13 @@ class _Check:
     def last_healthy(self) -> int | None:
         """Return the last checkpoint with healthy outputs that did no worse than the untrained network."""
         losses, restorable = self.member.history.column("train_loss"), self.member.restorable
-        epochs = [epoch for epoch in sorted(restorable, reverse=True) if losses[epoch] <= losses[0]]
-        for epoch in [*epochs[:: len(epochs) // _MOST_TRIED + 1], *epochs[-1:]]:
-            if all(each.state == _HEALTHY for each in self.outputs(restorable[epoch].weights)):
-                return epoch
-        return None
+        epochs = [epoch for epoch in sorted(restorable) if losses[epoch] <= losses[0]]
+
+        def unhealthy(epoch: int) -> bool:
+            return any(each.state != _HEALTHY for each in self.outputs(restorable[epoch].weights))
+
+        healthy = bisect_left(epochs, True, key=unhealthy)  # an output that has no slope stays where it is
+        return epochs[healthy - 1] if healthy else None
 
 
 @analysis("Divergence check", "Diagnosis", 50, "layers")
@@ -84,7 +87,7 @@ def divergence(snapshot: Snapshot) -> Result:
     charts = history(snapshot).charts
     if first is None:
         least, most = min(each.least for each in outputs), max(each.most for each in outputs)
-        subject = f'"{check.names[0]}" is' if len(outputs) == 1 else f"all {len(outputs)} outputs are"
+        subject = f'"{check.names[0]}" is' if len(outputs) == 1 else f"the {len(outputs)} outputs are"
         reading = sentences(
             f"No divergence: at epoch {check.member.epoch:,}, {subject} finite and not stuck, running from "
             f"{number(least)} to {number(most)} before scaling back.",

@@ -7,7 +7,8 @@ import pandas as pd
 
 from nbtrain.analyses.analysis import Output, analysis
 from nbtrain.analyses.result import Choice, Control, Result, Slider
-from nbtrain.analyses.selection import NothingToShow, filled_parts, output_choice, output_number, rows_in
+from nbtrain.analyses.rivals import last_values
+from nbtrain.analyses.selection import NothingToShow, filled_parts, output_choice, output_number, remembered, rows_in
 from nbtrain.analyses.series import held_out_part, series_of
 from nbtrain.analyses.wording import counted, rows_of, sentences
 from nbtrain.charts import Axis, Chart, Line, Mark, Rule, number
@@ -47,7 +48,8 @@ def horizon(
         values are ``one_step_rmse``, ``last_step_rmse`` and ``useful_steps``, for which it beats guessing the mean.
     """
     problem, picked, part = series_of(snapshot), output_number(snapshot, output), split or held_out_part(snapshot)
-    target, order = problem.described[picked], problem.stretches(rows_in(snapshot, part))
+    target = problem.described[picked]
+    order = remembered(snapshot, f"stretches {part}", lambda: problem.stretches(rows_in(snapshot, part)))
     longest = int(order.ages.max()) + 1
     steps = min(steps, longest) if steps else max(min(longest // 3, 50), 1)
     origins = np.flatnonzero(order.ages >= steps - 1) - (steps - 1)  # so that every horizon has the same forecasts
@@ -57,7 +59,7 @@ def horizon(
     forecasts = {
         "rmse": look_ahead(snapshot.predictor, snapshot.data.values, paths)[:, :, picked],
         "linear_rmse": look_ahead(linear_model(snapshot).predictor, snapshot.data.values, paths)[:, :, picked],
-        "last_value_rmse": next(iter(problem.guesses().values()))[paths[:, :1], picked],
+        "last_value_rmse": last_values(problem)[paths[:, :1], picked],
     }
     known = ~np.isnan(measured) & ~np.isnan(forecasts["last_value_rmse"])
     if not known.any():
@@ -84,10 +86,10 @@ def horizon(
     own, linear, last = (number(each[-1]) for each in errors.values())
     far = f" and {own} at {steps:,} steps" * (steps > 1)
     reading = sentences(
-        f'On the {rows_of(part)}, the RMS error of "{target.column.name}" is {number(errors["rmse"][0])} one step '
-        f"ahead{far}, where a linear model has {linear} and repeating the last value {last}.",
+        f"From {len(paths):,}{f' of {len(origins):,}' * (stride > 1)} starting points in the {rows_of(part)}, the RMS "
+        f'error of "{target.column.name}" is {number(errors["rmse"][0])} one step ahead{far}, where a linear model '
+        f"has {linear} and repeating the last value {last}.",
         f"At {counted(useful + 1, 'step')} it does no better than guessing the mean." * (useful < steps),
-        f"Based on {len(paths):,} of {len(origins):,} starting rows." * (stride > 1),
     )
     values = {
         "one_step_rmse": float(errors["rmse"][0]),

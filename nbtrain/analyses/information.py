@@ -11,17 +11,18 @@ import pandas as pd
 from nbtrain.analyses.analysis import analysis
 from nbtrain.analyses.events import changes
 from nbtrain.analyses.result import Result
+from nbtrain.analyses.rivals import rival_outputs
 from nbtrain.analyses.selection import filled_parts
 from nbtrain.analyses.wording import counted, joined, sentences
 from nbtrain.charts import number
 from nbtrain.options import settings_of
 from nbtrain.predictor.decoding import Classes
 from nbtrain.training import code
-from nbtrain.training.baseline import baselines
 from nbtrain.training.snapshot import Snapshot
 
 _LONGEST_SETTING = 60  # letters; a label for each row would fill the page
 _MOST_NAMES = 500
+_MOST_SIMULATED = 100_000  # rows
 
 Lines = Iterator[tuple[str, str]]
 
@@ -120,12 +121,16 @@ def _state(snapshot: Snapshot) -> Lines:
 
 
 def _scores(snapshot: Snapshot) -> Lines:
-    def by_part(scores: "pd.Series[float]") -> str:
-        return ", ".join(f"{part} {number(score, 4)}" for part, score in scores.items())
-
-    headline = snapshot.problem.headline
-    yield from ((str(name), by_part(scores)) for name, scores in snapshot.scores.items())
-    yield from ((f"{headline} of {name}", by_part(scores[headline])) for name, scores in baselines(snapshot).items())
+    long = "time" in snapshot.capabilities and len(snapshot.data.table) > _MOST_SIMULATED
+    scores, headline = snapshot.score(snapshot.outputs) if long else snapshot.scores, snapshot.problem.headline
+    lines = {str(name): column.to_dict() for name, column in scores.items()}
+    for part in filled_parts(snapshot):
+        rows = snapshot.rows(part)
+        for rival, outputs in rival_outputs(snapshot, rows).items():
+            lines.setdefault(f"{headline} of {rival}", {})[part] = snapshot.problem.score(outputs, rows)[headline]
+    for name, line in lines.items():
+        yield name, ", ".join(f"{part} {number(score, 4)}" for part, score in line.items())
+    yield "simulation_rmse", "Slow to work out for so long a series: see run.scores." * long
     yield "caveat", snapshot.data.caveat
 
 

@@ -12,7 +12,7 @@ from nbtrain.analyses.result import Action, Result
 from nbtrain.analyses.selection import by_part, choice, position_of, remembered, rows_in
 from nbtrain.analyses.wording import counted, joined, row_name, rows_of, sentences
 from nbtrain.arrays import Floats, Integers, Mask
-from nbtrain.charts import Axis, Chart, Mark, Points, Rule, number
+from nbtrain.charts import Axis, Chart, Mark, Points, number
 from nbtrain.data.columns import Column
 from nbtrain.data.splitting import TEST
 from nbtrain.options import Option
@@ -20,7 +20,7 @@ from nbtrain.training.snapshot import Snapshot
 
 _FENCE = 1.0  # times the width of the usual values, beyond their ends
 _JUMP = 1.5  # times as far from the middle as the value before
-_MOST_CATEGORIES, _MOST_MISSING_DRAWN = 25, 200
+_MOST_CATEGORIES = 25
 
 
 @analysis("Input values", "Inputs", 60)
@@ -64,7 +64,7 @@ def inputs(
     elsewhere = f"There are suspect values in {joined(others)}{' too' * bool(len(odd))}."
     reading = sentences(
         _reading(snapshot, column, cells, rows, odd, split),
-        elsewhere if others else "No other input has any." * (len(names) > 1),
+        elsewhere if others else "No other input has a suspect value." * (len(names) > 1),
     )
     actions = []
     if learnt := odd[snapshot.data.parts[odd] < TEST].tolist():
@@ -133,13 +133,17 @@ def _reading(snapshot: Snapshot, column: Column, cells: Floats, rows: Integers, 
 
 def _chart(snapshot: Snapshot, column: Column, cells: Floats, rows: Integers, odd: Integers) -> Chart:
     places, x = row_axis(snapshot)
-    marks: list[Mark] = []
-    if 0 < len(missing := rows[np.isnan(cells[rows])]) <= _MOST_MISSING_DRAWN:
-        marks.append(Rule(x=places[missing], label="missing"))
-    for part, within in by_part(snapshot, rows):
-        marks.append(Points(places[rows[within]], cells[rows[within]], part, part, size="small", rows=rows[within]))
+    marks: list[Mark] = [
+        Points(places[rows[within]], cells[rows[within]], part, part, size="small", rows=rows[within])
+        for part, within in by_part(snapshot, rows)
+    ]
     if len(odd):
         marks.append(Points(places[odd], cells[odd], "warning", "suspect", ring=True, rows=odd))
-    named = column.categories if len(column.categories or ()) <= _MOST_CATEGORIES else None
+    named = [*column.categories] if column.categories and len(column.categories) <= _MOST_CATEGORIES else []
+    if len(missing := rows[np.isnan(cells[rows])]):
+        low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
+        foot = np.full(len(missing), len(named) if named else np.nan_to_num(low - (high - low) / 12))
+        marks.append(Points(places[missing], foot, "muted", "missing, at the foot", size="small", rows=missing))
+        named += ["(missing)"] * bool(named)
     label = column.name + ", category number" * bool(column.categories and not named)
-    return Chart(f'"{column.name}" in order', marks, x, Axis(label, categories=named or ()), width=2)
+    return Chart(f'"{column.name}" in order', marks, x, Axis(label, categories=named), width=2)

@@ -55,7 +55,7 @@ def regression(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
     table = _listed(snapshot, pairs.rows[far], outputs[far])
     subject = f"the {len(names)} scaled targets" if together else f'"{names[picked]}"'
     reading = sentences(
-        _fit_reading(subject, split, pairs, fit, parts), _outlier_reading(snapshot, pairs.rows[far], table)
+        _fit_reading(subject, split, pairs, fit, parts), _outlier_reading(snapshot, pairs.rows[far], outputs[far])
     )
     chart = _chart("in standard deviations" if together else names[picked], pairs, fit, parts, far)
     values = fit._asdict() | {"r_squared": fit.r**2, "outliers": len(far)}
@@ -95,7 +95,7 @@ def _chart(unit: str, pairs: Pairs, fit: Agreement, parts: dict[str, Pairs], far
     marks += [
         Line(across, across, "muted", "X = Y", dashed=True),
         Line(across, fit.slope * across + fit.offset, "ink", "fit"),
-        Points(ringed.targets, ringed.outputs, "warning", size="large", ring=True, rows=ringed.rows),
+        Points(ringed.targets, ringed.outputs, "warning", ring=True, rows=ringed.rows),
     ]
     upwards = widened(low, high, float(pairs.outputs.min()), float(pairs.outputs.max()))
     x, y = Axis(f"target, {unit}", limits=(across[0], across[1])), Axis(f"output, {unit}", limits=upwards)
@@ -121,14 +121,15 @@ def _fit_reading(subject: str, split: str, pairs: Pairs, fit: Agreement, parts: 
     return sentences(f"R² for {subject} is {joined(listed) or score_text(fit.r2)}.", remark)
 
 
-def _outlier_reading(snapshot: Snapshot, rows: Integers, table: pd.DataFrame) -> str:
+def _outlier_reading(snapshot: Snapshot, rows: Integers, outputs: Integers) -> str:
     if not len(rows):
         return ""
-    row, column = int(rows[0]), table["column"].array[0]
-    output = snapshot.problem.decoding.names.index(column)
-    _, (target,), (predicted,) = paired(snapshot, rows[:1], output)
+    row, name = int(rows[0]), snapshot.problem.decoding.names[outputs[0]]
+    _, (target,), (predicted,) = paired(snapshot, rows[:1], int(outputs[0]))
     which = "is an outlier:" if len(rows) == 1 else "are outliers; the worst is"
-    return (
-        f"{counted(len(rows), 'point')} {which} {row_name(snapshot, row)}, where "
-        f'"{column}" is {number(target)} and the output {number(predicted)}.'
+    lacking = [f'"{snapshot.data.inputs[place].name}"' for place in np.flatnonzero(np.isnan(snapshot.data.values[row]))]
+    return sentences(
+        f'{counted(len(rows), "point")} {which} {row_name(snapshot, row)}, where "{name}" is {number(target)} and '
+        f"the output is {number(abs(target - predicted))} too {'low' if predicted < target else 'high'}.",
+        f"That row lacks {joined(lacking)}." * bool(lacking),
     )

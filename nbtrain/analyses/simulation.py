@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nbtrain.analyses.agreement import pairs_in, rms
+from nbtrain.analyses.agreement import rms
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.axes import round_up, row_axis, widened
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import filled_parts, output_choice, output_number
+from nbtrain.analyses.rivals import last_values
+from nbtrain.analyses.selection import NothingToShow, filled_parts, output_choice, output_number
 from nbtrain.analyses.series import leading_part, series_of
 from nbtrain.analyses.wording import rows_of, sentences
 from nbtrain.arrays import Floats
@@ -50,7 +51,6 @@ def simulation(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
     """
     problem, picked = series_of(snapshot), output_number(snapshot, output)
     target, (places, x) = problem.described[picked], row_axis(snapshot)
-    pairs_in(snapshot, split, picked)  # says so if the target was never measured
     parts = {
         part: leading_part(snapshot, part, _MOST_ROWS)
         for part in (filled_parts(snapshot) if split == "all" else [split])
@@ -67,12 +67,14 @@ def simulation(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
         simulations.append(Line(times, _broken(simulated, order), part, f"simulated, {part}"))
         misses.append(Line(times, _broken(measured - simulated, order), part))
     times, measured, one_step = map(np.concatenate, zip(*drawn, strict=True))
+    if np.isnan(measured).all():
+        raise NothingToShow(f'"{target.column.name}" was not measured in the {rows_of(split)}.')
     marks: list[Mark] = [Line(times, measured, "ink", "measured")]
     if problem.timeline.feedback:
         marks.append(Line(times, one_step, "accent", "one step ahead", faint=True))
     low, high = float(np.fmin.reduce(measured)), float(np.fmax.reduce(measured))
     y = Axis(target.column.name, limits=widened(low, high, low - (high - low) / 12, high + (high - low) / 12))
-    reach = round_up(min(4 * max(each["simulation_rmse"] for each in scores.values()), high - low) or 1)
+    reach = round_up(np.nanmin([4 * np.nanmax([each["simulation_rmse"] for each in scores.values()]), high - low]) or 1)
     charts = [
         Chart("Measured and simulated", marks + simulations, x, y, width=2),
         Chart("Error of the simulation", misses, x, Axis("error", limits=(-reach, reach)), width=2, height=0.5),
@@ -101,7 +103,7 @@ def _rival_errors(snapshot: Snapshot, part: str, order: Order, output: int) -> d
     if (part, output) not in known:
         measured = problem.targets[order.rows, output]
         one_step, simulated = _outputs(linear_model(snapshot), order, output)
-        repeated = measured - next(iter(problem.guesses().values()))[order.rows, output]
+        repeated = measured - last_values(problem)[order.rows, output]
         known[part, output] = {
             "last_value_rmse": rms(repeated[~np.isnan(repeated)]),
             "linear_one_step_rmse": _error(measured, one_step),

@@ -5,13 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import Pairs, agreement, paired, parted
+from nbtrain.analyses.agreement import Pairs, agreement, paired, parted, rms
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.result import Result
+from nbtrain.analyses.rivals import rival_outputs
 from nbtrain.analyses.selection import NothingToShow, choice, position_of, rows_in
 from nbtrain.analyses.wording import ALL_TARGETS, joined, rows_of, score_text, sentences
 from nbtrain.charts import number
-from nbtrain.training.baseline import baselines
 from nbtrain.training.snapshot import Snapshot
 
 _CLEAR_BIAS = 3  # standard errors
@@ -73,15 +73,15 @@ def _reading(snapshot: Snapshot, lines: dict[tuple[str, str], dict[str, float]])
     part = [part for _, part in lines if part != "all"][-1]
     judged = {name: line for (name, each), line in lines.items() if each == part}
     name = min(judged, key=lambda name: np.nan_to_num(judged[name]["r2"], nan=2))
-    line, rivals = judged[name], ""
-    if len(snapshot.problem.decoding.names) == 1:
-        others = [f"{number(scores['rmse'][part])} for {rival}" for rival, scores in baselines(snapshot).items()]
-        rivals = f", against {joined(others)}"
+    line, output = judged[name], snapshot.problem.decoding.names.index(name)
+    pairs = paired(snapshot, snapshot.rows(part), output)
+    misses = {rival: pairs.targets - each[:, output] for rival, each in rival_outputs(snapshot, pairs.rows).items()}
+    rivals = joined(f"{number(rms(errors[~np.isnan(errors)]))} for {rival}" for rival, errors in misses.items())
     biased = abs(line["bias"]) > max(_CLEAR_BIAS * line["std"] / math.sqrt(line["rows"]), _TELLING_BIAS * line["rmse"])
     return sentences(
         f'"{name}" is the worst fitted of {len(judged)} targets, with an R² of {score_text(line["r2"])}.'
         * (len(judged) > 1 and not math.isnan(line["r2"])),
-        f'On the {rows_of(part)}, the RMS error of "{name}" is {number(line["rmse"])}{rivals}.',
+        f'On the {rows_of(part)}, the RMS error of "{name}" is {number(line["rmse"])}, against {rivals}.',
         f"The largest error there is {number(line['max_error'])}"
         + f", and outputs run {'high' if line['bias'] > 0 else 'low'} by {number(abs(line['bias']))}" * biased
         + ".",

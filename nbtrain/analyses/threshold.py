@@ -143,8 +143,8 @@ def _reading(question: _Question, counts: Integers, split: str, threshold: float
     opening, made = f"A threshold of {number(threshold)} on {question.strength}", int(counts[:, :2].sum())
     if question.one_sided:
         return (
-            f"The target never changes sign in {rows_of(split, counts.sum())}, so {question.strength} calls nothing. "
-            "This check is for targets that go up and down, such as changes or returns."
+            f"The target never changes sign in {rows_of(split, counts.sum())}, so there is no direction to call from "
+            f"{question.strength}. This check is for targets that go up and down, such as changes or returns."
         )
     if not made:
         return f"{opening} ignores all {rows_of(split, counts.sum())}."

@@ -82,7 +82,9 @@ def test_a_run_that_blew_up_is_named_with_remedies_that_work():
 
 
 def test_the_output_that_is_stuck_is_the_one_named():
-    run = train(surface().assign(z=lambda t: t.a * t.b), ["y", "z"], hidden=4, output_transfer="tanh", trainer="lm")
+    run = train(
+        surface().assign(z=lambda t: t.a * t.b), ["y", "z"], hidden=4, output_transfer="tanh", trainer="lm", epochs=9
+    )
     member = run.snapshot.members[0]
     weights = member.latest.weights.copy()
     member.network.layers(weights)[-1].whole[-1, 1] = 50
