@@ -23,8 +23,10 @@ class Blocks:
 
     def reach(self) -> tuple[Floats, Floats]:
         """Give the x and y that the axes must span, which leave room for texts."""
-        stretch = 1.16 if len(self.bars.texts) else 1.0
-        return (self.x * stretch, self.y) if self.bars.horizontal else (self.x, self.y * stretch)
+        ends = self.x if self.bars.horizontal else self.y
+        if len(self.bars.texts):
+            ends = ends + np.sign(ends) * 0.18 * np.abs(ends[np.isfinite(ends)]).max(initial=0)
+        return (ends, self.y) if self.bars.horizontal else (self.x, ends)
 
     def shapes(self, x: Ruler, y: Ruler) -> Iterator[Shape]:
         """Draw the bars and their texts."""

@@ -36,9 +36,9 @@ def color_bar(mark: Grid | Cells) -> ColorBar:
     return ColorBar(mark.label, mark.shades, _shade_ruler(mark).ticks(5, stacked=True))
 
 
-def corners(cells: Cells, scale: Floats | float = 1.0) -> tuple[Floats, Floats]:
+def corners(cells: Cells, scale: Floats | float = 1.0, squeeze: tuple[float, float] = (1, 1)) -> tuple[Floats, Floats]:
     """Give the x and the y of the tiles' corners, a row for each tile."""
-    across, up = _CORNERS[cells.shape]
+    across, up = _CORNERS[cells.shape] * np.reshape(squeeze, (2, 1))
     scales = np.reshape(scale, (-1, 1))
     return np.reshape(cells.x, (-1, 1)) + scales * across, np.reshape(cells.y, (-1, 1)) + scales * up
 
@@ -78,7 +78,7 @@ def cell_shapes(cells: Cells, x: Ruler, y: Ruler) -> Iterator[Shape]:
         inks = np.where(opaque, np.where(shares > 0.6, "#ffffff", "#1b2a41"), INK).tolist()
     paints = [paint("muted") if np.isnan(share) else each for share, each in zip(shares, paints, strict=True)]
     sizes = 1.0 if cells.sizes is None else np.nan_to_num(np.asarray(cells.sizes, dtype=float))
-    across, up = corners(cells, 0.96 * sizes)
+    across, up = corners(cells, sizes, (_less_gap(x, 400), _less_gap(y, 250)))
     yield Polygons(
         x.place(across).reshape(across.shape),
         y.place(up).reshape(up.shape),
@@ -103,6 +103,11 @@ def _shade_ruler(mark: Grid | Cells) -> Ruler:
     elif isinstance(mark, Cells) and not mark.label:  # with no key to read, a tint must start from zero
         values = np.append(values, 0)
     return fit_ruler(Axis(limits=mark.limits or (None, None)), [values], tight=True)
+
+
+def _less_gap(ruler: Ruler, pixels: float) -> float:
+    """Give the share of a unit that a tile fills, to leave a hairline between tiles on a plot of about this length."""
+    return max(0.92, 1 - 1.6 * abs(ruler.end - ruler.start) / pixels)
 
 
 def _outer_edges(centres: Floats) -> Floats:

@@ -34,7 +34,8 @@ def html(css_class: str, value: str = "") -> widgets.HTML:
 
 def text(value: object) -> str:
     """Write anything as HTML that shows just that text: neither markup nor mathematics."""
-    return escape(str(value)).replace("$", "<span>$</span>")
+    # MathJax pairs no delimiters across elements, and ipywidgets looks for them before it decodes entities.
+    return escape(str(value)).replace("$", "<span>&#36;</span>").replace("\\", "<span>&#92;</span>")
 
 
 def css_color(paint: str) -> str:
