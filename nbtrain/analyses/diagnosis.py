@@ -22,7 +22,7 @@ from nbtrain.training.member import Member
 from nbtrain.training.snapshot import Snapshot
 
 _FEWEST_OUTSIDE = 3
-_WORSE_OUTSIDE, _WORSE_OVERALL = 2.0, 1.3  # times the held-out RMS error
+_WORSE_OUTSIDE, _WORSE_OVERALL = 1.7, 1.3  # times the held-out RMS error
 _NEGLIGIBLE = 0.03  # a rise in RMS error, as a share of the guess's
 _BLOWN_UP = 3  # times the lowest training loss
 
@@ -115,30 +115,32 @@ def _extrapolation(snapshot: Snapshot, judge: Judge, evidence: Evidence) -> tupl
     if outside.sum() < _FEWEST_OUTSIDE:
         return None
     there, overall = math.sqrt(squares[outside].mean()), math.sqrt(squares.mean())
-    inside = math.sqrt(np.append(squares[~outside], evidence.unseen.held_out).mean())
-    repeated = np.count_nonzero(squares[outside] > (_WORSE_OUTSIDE * inside) ** 2) >= _FEWEST_OUTSIDE
+    repeated = np.count_nonzero(squares[outside] > (_WORSE_OUTSIDE * usual) ** 2) >= _FEWEST_OUTSIDE
     worse = overall > max(_WORSE_OVERALL * usual, usual + _NEGLIGIBLE * evidence.guess.held)
-    if not (repeated and worse and there > _WORSE_OUTSIDE * inside):
+    if not (repeated and worse and there > _WORSE_OUTSIDE * usual):
         return None
     region = region_of(snapshot)
     where = place_of(region, region.values[rows[outside]], judged[outside])
     return where, (
         f"Extrapolation: the model is sound where it was trained, but {outside.sum():,} of the {len(rows):,} test rows "
-        f"lie outside the training data, and their RMSE is {number(there)} against {number(inside)} inside. "
-        f"Retraining cannot mend that: collect data at {where}."
+        f"lie outside the training data, and their RMSE is {number(there)} against {number(usual)} on "
+        f"validation rows. Retraining cannot mend that: collect data at {where}."
     )
 
 
 def _reading(snapshot: Snapshot, evidence: Evidence, finding: Finding) -> str:
     verdict, trial = finding
     model = evidence.unseen if verdict == "overfitting" else evidence.model
+    held_out = "cross-validated" if _rests_on_folds(evidence, finding) else "on validation rows"
+    if evidence.folded and _rests_on_folds(evidence, finding):
+        model = evidence.folded.model
     rmse = "RMSE of the probabilities" if evidence.classes else "RMSE"
-    state = f"{rmse} is {number(model.train)} on training rows and {number(model.held)} on validation rows"
+    state = f"{rmse} is {number(model.train)} on training rows and {number(model.held)} {held_out}"
     if verdict == "good":
         best = min((each.errors.held for each in evidence.trials), default=None)
         rivals = f"The best of {len(evidence.trials)} trials got {number(best or 0)}"
         if best is not None and best < 0.8 * evidence.unseen.held:
-            rivals += f", a gain too slight beside guessing, or too unsure on {len(evidence.model.held_out):,} rows, to show a fault"
+            rivals += ", a gain too small beside the error of guessing, or too uncertain, to show a fault"
         return sentences(
             f"Good: {rmse} is {number(evidence.model.train)} on training rows and {number(evidence.unseen.held)} on "
             f"validation rows, where guessing gets {number(evidence.guess.held)}.",
@@ -159,8 +161,12 @@ def _reading(snapshot: Snapshot, evidence: Evidence, finding: Finding) -> str:
         trial.cause, f"A trial with {trial.name}"
     )
     if trial.errors.held >= model.held:
-        return f"{opening} {how} got {number(trial.errors.train)} and {number(trial.errors.held)}, so more rows may be needed."
-    return f"{opening} {how} brought the validation error down to {number(trial.errors.held)}."
+        return f"{opening} {how} got {number(trial.errors.train)} and {number(trial.errors.held)}. More rows may help."
+    return f"{opening} {how} brought the latter down to {number(trial.errors.held)}."
+
+
+def _rests_on_folds(evidence: Evidence, finding: Finding) -> bool:
+    return evidence.folded is not None and any(trial is finding.trial for trial in evidence.folded.trials)
 
 
 def _against_guessing(evidence: Evidence) -> str:
@@ -189,6 +195,9 @@ def _table(evidence: Evidence) -> pd.DataFrame:
     if evidence.unseen is not evidence.model:
         rows["its settings, on fewer rows"] = evidence.unseen
     rows |= {trial.name: trial.errors for trial in evidence.trials}
+    if folded := evidence.folded:
+        best = min(folded.trials, key=lambda trial: trial.errors.held)
+        rows |= {"its settings, cross-validated": folded.model, f"{best.name}, cross-validated": best.errors}
     rows["guessing the class shares" if evidence.classes else "guessing the mean"] = evidence.guess
     table = pd.DataFrame(
         [(each.train, each.held, 1 - each.wrong) for each in rows.values()],
@@ -211,4 +220,4 @@ def _chart(table: pd.DataFrame, finding: Finding, limit: float | None) -> Chart:
         marks.append(Rule(x=limit, color="warning", label="acceptable"))
     title = f"Verdict: {finding.verdict.replace('_', ' ')}"
     across, down = Axis("RMSE", limits=(0, None)), Axis(categories=list(table.index))
-    return Chart(title, marks, across, down, width=2, height=1.2)
+    return Chart(title, marks, across, down, width=2, height=max(1, len(table) / 7))

@@ -1,6 +1,8 @@
 """What the diagnosis goes by: the errors of the model and of its rivals, row by row."""
 
+import copy
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -40,6 +42,12 @@ class Errors(NamedTuple):
         """The RMS error on the held-out rows."""
         return math.sqrt(self.held_out.mean())
 
+    @classmethod
+    def pooled(cls, folds: "Sequence[Errors]") -> "Errors":
+        """Join the errors of several folds."""
+        training, held_out, wrong = zip(*folds, strict=True)
+        return cls(np.concatenate(training), np.concatenate(held_out), float(np.mean(wrong)))
+
 
 class Trial(NamedTuple):
     """A short attempt to do better: the fault that it would mend, its name, its errors and its settings."""
@@ -64,6 +72,8 @@ class Evidence:
         Whether training ended, or stands, before a rule found it complete.
     falling : bool
         Whether the error was still falling fast, in a run too large for a trial to follow.
+    folded : Evidence, optional
+        Where held-out rows are few, the run's settings and the restrained networks again, cross-validated.
     """
 
     model: Errors
@@ -74,10 +84,15 @@ class Evidence:
     cut_short: bool
     falling: bool
     trials: list[Trial] = field(default_factory=list)
+    folded: "Evidence | None" = None
 
     def sureness(self, worse: Errors, better: Errors) -> float:
-        """Return Student's t for one model's held-out errors being smaller than another's, row for row."""
-        gains = np.sqrt(worse.held_out) - np.sqrt(better.held_out)
+        """Return Student's t for one model's held-out errors being smaller than another's, row for row.
+
+        Numbers are compared by the size of the error, so that one wild row does not drown the rest. Probabilities
+        are compared by its square, since its size would reward overconfidence.
+        """
+        gains = worse.held_out - better.held_out if self.classes else worse.held_out**0.5 - better.held_out**0.5
         if self.in_time and len(gains) >= 4 * _BLOCK:
             gains = np.array([block.mean() for block in np.array_split(gains, len(gains) // _BLOCK)])
         return float(gains.mean() * math.sqrt(max(len(gains) - 1, 0)) / max(gains.std(), 1e-300))
@@ -112,6 +127,14 @@ class Judge:
         self.sampled = len(train) > _MOST_ROWS
         self.train, self.held = self._sample(train, _MOST_ROWS, random), self._sample(held, _MOST_ROWS, random)
         self.simulates = any(member.stage for member in snapshot.chosen)
+
+    def folds(self) -> list["Judge"]:
+        """Return judges that take turns to hold out all of this one's rows."""
+        rows, judges = np.union1d(self.train, self.held), []
+        for fold in self.problem.data.folds(_FOLDS, np.random.default_rng([0, 5]), rows):
+            judges.append(judge := copy.copy(self))
+            judge.train, judge.held, judge.borrowed = np.setdiff1d(rows, fold), fold, True
+        return judges
 
     def _sample(self, rows: Integers, most: int, random: np.random.Generator) -> Integers:
         """Return some rows at random or, of a series, the latest in their order."""

@@ -14,11 +14,12 @@ from nbtrain.training.stopping import UNFINISHED
 
 _WORK = 1e10  # multiplications, for one trial
 _EPOCH_WORK = 4e6  # what an epoch costs besides, as if it were multiplications
-_CLOSED_LOOP = 4  # times the work of an epoch one step ahead
+_CLOSED_LOOP = 8  # times the work of an epoch one step ahead
 _FEWEST_EPOCHS = 30  # of a trainer that builds a Hessian; if they cost too much, L-BFGS serves
 _MOST_EPOCHS = {"lm": 150, "bayes": 120, "lbfgs": 600, "scg": 600}
+_FEW_HELD = 40  # rows
 _RESTARTS = 5
-_WIDER, _NARROWEST, _WIDEST = 3, 20, 256
+_WIDER, _NARROWEST, _WIDEST = 3, 20, 128
 _MOST_BAYES_NODES = 20
 _FALLING = 0.8  # the loss, as a share of what it was two thirds of the way
 
@@ -28,7 +29,7 @@ def gather(snapshot: Snapshot, judge: Judge, with_trials: bool = True) -> Eviden
     snapshot = replace(snapshot, asked=snapshot.asked.changed(vote=False))  # votes are coarser than probabilities
     bench, model = _Bench(snapshot, judge), judge.errors(snapshot)
     cut_short = any(member.stop in (*UNFINISHED, "goal") for member in snapshot.chosen)
-    return Evidence(
+    evidence = Evidence(
         model,
         judge.guess(),
         bench.replay() if judge.borrowed else model,
@@ -36,8 +37,27 @@ def gather(snapshot: Snapshot, judge: Judge, with_trials: bool = True) -> Eviden
         "time" in snapshot.capabilities,
         cut_short,
         cut_short and judge.sampled and _falling(snapshot.chosen[0]),
-        [*bench.longer(), *bench.restarted(), *bench.wider(), *bench.restrained()] if with_trials else [],
     )
+    if not with_trials:
+        return evidence
+    few = len(judge.held) < _FEW_HELD < 2 * len(judge.train) and not (evidence.in_time or snapshot.is_committee)
+    return replace(
+        evidence,
+        trials=[*bench.longer(), *bench.restarted(), *bench.wider(), *bench.restrained(_WORK)],
+        folded=_folded(snapshot, judge.folds(), evidence) if few else None,
+    )
+
+
+def _folded(snapshot: Snapshot, judges: list[Judge], evidence: Evidence) -> Evidence | None:
+    """Cross-validate the run's settings against restrained networks."""
+    if len(judges) < 2:
+        return None
+    benches = [_Bench(snapshot, judge) for judge in judges]
+    own = Errors.pooled([bench.replay(_WORK) for bench in benches])
+    designs = benches[0].restraints(_WORK / 3)
+    rounds = zip(*(bench.restrained(_WORK / 3, designs) for bench in benches), strict=True)
+    trials = [each[0]._replace(errors=Errors.pooled([trial.errors for trial in each])) for each in rounds]
+    return replace(evidence, model=own, unseen=own, guess=Errors.pooled([j.guess() for j in judges]), trials=trials)
 
 
 def _falling(member: Member) -> bool:
@@ -79,22 +99,26 @@ class _Bench:
         name = f"{'-'.join(map(str, sizes))} hidden nodes"
         return [Trial("underfitting", name, self._errors(settings, 2 * _WORK), settings)]
 
-    def restrained(self) -> list[Trial]:
-        """Hold the network back: by Bayesian regularization, by weight decay, and by stopping a slower trainer."""
+    def restrained(self, work: float, designs: list[dict[str, Any]] | None = None) -> list[Trial]:
+        """Train networks that are held back. The first, which is the likeliest to help, gets the most work."""
+        return [
+            Trial("overfitting", _restraint(design), self._errors(design, work / place), design)
+            for place, design in enumerate(designs or self.restraints(work), 1)
+        ]
+
+    def restraints(self, work: float) -> list[dict[str, Any]]:
+        """Return ways to hold the network back: Bayesian regularization, weight decay, and a slower trainer."""
         fewer = tuple(min(size, _MOST_BAYES_NODES) for size in self.hidden)
-        designs = [self._regularized({} if fewer == self.hidden else {"hidden": fewer}, 0.1, _WORK)]
+        designs = [self._regularized({} if fewer == self.hidden else {"hidden": fewer}, 0.1, work)]
         designs.append({"trainer": "lbfgs", "decay": max(1.0, 5 * (self.recipe.decay or 0)), "patience": None})
         if not self.judge.borrowed:
             designs.append({"trainer": "scg", "decay": self.recipe.decay, "patience": "auto"})
-        return [
-            Trial("overfitting", _restraint(each), self._errors(each, _WORK / (1 + n)), each)
-            for n, each in enumerate(designs)
-        ]
+        return designs
 
-    def replay(self) -> Errors:
+    def replay(self, work: float = 3 * _WORK) -> Errors:
         """Train as the run was trained, without the held-out rows."""
         epochs = max(member.kept.epoch for member in self.team)
-        return self._errors({"patience": None, "goal": self.recipe.goal}, 3 * _WORK, most=epochs)
+        return self._errors({"patience": None, "goal": self.recipe.goal}, work, most=epochs)
 
     def _same_aim(self, work: float) -> dict[str, Any]:
         """Return the fastest settings that minimise what the run did."""
@@ -152,5 +176,5 @@ class _Bench:
 
 def _restraint(settings: dict[str, Any]) -> str:
     if settings["trainer"] == "scg":
-        return "a slower trainer, stopped early"
+        return "a slower trainer and early stopping"
     return "Bayesian regularization" if settings["trainer"] == "bayes" else f"weight decay {settings['decay']:g}"
