@@ -34,7 +34,7 @@ class Blocks:
         across, up = x.place(self.x).reshape(-1, 4), y.place(self.y).reshape(-1, 4)
         lengthwise, sideways = (across, up) if bars.horizontal else (up, across)
         lengthwise[:, :2] = np.nan_to_num(lengthwise[:, :2])  # a log axis has no zero to start from
-        drawn = np.isfinite(across + up).all(axis=1)
+        drawn = np.isfinite((across + up).sum(axis=1))
         yield Polygons(across[drawn], up[drawn], [paint(bars.color)], [0.55 if bars.overlaid else 0.88])
         widest = max(map(text_width, bars.texts), default=0)
         for text, ends, sides, shown in zip(bars.texts, lengthwise, sideways, drawn, strict=False):
@@ -52,7 +52,7 @@ class Blocks:
 def arrange(marks: Sequence[Bars]) -> dict[Bars, Blocks]:
     """Give each bar mark of a chart its rectangles."""
     abreast = [bars for bars in marks if not (bars.stacked or bars.overlaid)]
-    everywhere = np.unique(np.concatenate([np.ravel(bars.positions) for bars in marks] or [[]]).astype(float))
+    everywhere = np.unique(np.concatenate([np.empty(0), *(np.ravel(bars.positions) for bars in marks)]))
     spacing = np.diff(everywhere).min() if len(everywhere) > 1 else 1.0
     # Marks that never meet, as when some bars are singled out by colour, each get the whole width.
     if sum(np.size(bars.positions) for bars in abreast) <= len(everywhere):

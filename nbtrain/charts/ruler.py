@@ -82,7 +82,7 @@ def straightened(values: ArrayLike, axis: Axis) -> Floats:
     flat = np.ravel(values)
     if axis.dates and flat.dtype.kind in "MO":
         moments = pd.DatetimeIndex(flat).tz_localize(None).to_numpy().astype("datetime64[us]")
-        return (moments - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+        return np.asarray((moments - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
     floats = flat.astype(float, copy=False)
     if axis.log:
         return np.log10(np.where((floats > 1 / _HUGE) & (floats < _HUGE), floats, np.nan))

@@ -69,4 +69,14 @@ class Label:
     room: tuple[float, float] = (0, 0)
 
 
-Shape: TypeAlias = Stroke | Dots | Polygons | Picture | Label
+@dataclass(frozen=True)
+class Crossing:
+    """A thin line across the whole plot, `upright` or level."""
+
+    at: float
+    upright: bool
+    paint: str
+    dashed: bool
+
+
+Shape: TypeAlias = Stroke | Crossing | Dots | Polygons | Picture | Label

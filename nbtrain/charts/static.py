@@ -23,7 +23,7 @@ from nbtrain.charts.legend import Key
 from nbtrain.charts.palette import INK, PAPER, shade
 from nbtrain.charts.ruler import Tick
 from nbtrain.charts.scene import Scene, compose, label_room
-from nbtrain.charts.shapes import Dots, Label, Picture, Polygons, Shape, Stroke
+from nbtrain.charts.shapes import Crossing, Dots, Label, Picture, Polygons, Shape, Stroke
 from nbtrain.charts.sheet import EDGE, Panel, arrange_sheet
 from nbtrain.charts.ticks import shortened, text_width
 
@@ -161,8 +161,11 @@ def _draw_grid(axes: Axes, scene: Scene) -> None:
 def _draw_shape(axes: Axes, shape: Shape, panel: Panel, order: int) -> None:
     match shape:
         case Stroke():
-            style = {"linewidth": shape.width * _POINT, "linestyle": _DASHES if shape.dashed else "-"}
+            style: dict[str, Any] = {"linewidth": shape.width * _POINT, "linestyle": _DASHES if shape.dashed else "-"}
             axes.plot(shape.x, shape.y, color=_color(shape.paint), alpha=shape.opacity, zorder=order, **style)
+        case Crossing():
+            across = axes.axvline if shape.upright else axes.axhline
+            across(shape.at, color=_color(shape.paint), linewidth=1, ls=_DASHES if shape.dashed else "-", zorder=order)
         case Dots():
             dots = _dots(shape.marker, shape.paint, shape.size)
             dots.set(data=(shape.x, shape.y), alpha=shape.opacity, zorder=order, clip_on=False)
@@ -193,7 +196,7 @@ def _symbol(key: Key) -> Artist:
     if key.symbol in ("block", "none"):
         return Patch(facecolor=_color(key.paint), alpha=key.opacity, visible=key.symbol == "block")
     if key.symbol in ("line", "dashes"):
-        dashes = (0, (2.5, 1.5)) if key.symbol == "dashes" else "-"
+        dashes: Any = (0, (2.5, 1.5)) if key.symbol == "dashes" else "-"
         return Line2D([], [], color=_color(key.paint), alpha=key.opacity, linewidth=1.4, linestyle=dashes)
     return _dots(key.symbol, key.paint, 8)
 

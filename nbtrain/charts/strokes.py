@@ -8,7 +8,7 @@ from nbtrain.arrays import Floats
 from nbtrain.charts.marks import Band, Line, Rule, Segments, Span
 from nbtrain.charts.palette import paint
 from nbtrain.charts.ruler import Ruler
-from nbtrain.charts.shapes import Dots, Polygons, Shape, Stroke
+from nbtrain.charts.shapes import Crossing, Dots, Polygons, Shape, Stroke
 from nbtrain.charts.thinning import thin_curve
 
 MOST_VERTICES = 1000
@@ -60,12 +60,10 @@ def span_shapes(span: Span, x: Ruler) -> Iterator[Shape]:
 
 def rule_shapes(rule: Rule, x: Ruler, y: Ruler) -> Iterator[Shape]:
     """Draw lines across the whole plot."""
-    if rule.x is not None:
-        at = x.place(rule.x)
-        yield Stroke(_pairs(at, at), _pairs(0 * at, 0 * at + 1), paint(rule.color), 1.3, dashed=rule.dashed)
-    if rule.y is not None:
-        at = y.place(rule.y)
-        yield Stroke(_pairs(0 * at, 0 * at + 1), _pairs(at, at), paint(rule.color), 1.3, dashed=rule.dashed)
+    for values, ruler in ((rule.x, x), (rule.y, y)):
+        for at in ruler.place(() if values is None else values):
+            if 0 <= at <= 1:
+                yield Crossing(at, ruler is x, paint(rule.color), rule.dashed)
 
 
 def segment_shapes(segments: Segments, x: Ruler, y: Ruler) -> Iterator[Shape]:

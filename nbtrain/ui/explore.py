@@ -53,13 +53,8 @@ class Explorer(widgets.Box):  # type: ignore[misc]
 
     def _show_rows(self, positions: Integers) -> None:
         self.rows = self._table.iloc[np.sort(positions)]
-        self._detail.value = (
-            table_html(
-                self.rows.rename_axis(self.rows.index.name or "row") if self.rows.index.nlevels == 1 else self.rows
-            )
-            if len(positions)
-            else ""
-        )
+        named = self.rows.rename_axis(index=[str(name or "row") for name in self.rows.index.names])
+        self._detail.value = table_html(named) if len(positions) else ""
 
     def _show_call(self, action: Action) -> None:
         keywords = ", ".join(f"{name}={value!r}" for name, value in action.keywords.items())

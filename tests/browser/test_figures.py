@@ -53,7 +53,7 @@ def test_no_label_collides_at_any_width(page):
 
 def test_points_are_drawn_where_the_ticks_say(page):
     page.exec(
-        "marks = [Points([2e12], [100], 'train', size='large')]\n"
+        "marks = [Line([2e12], [100], 'train')]\n"
         "marks += [Points([8e12, np.nan], [1e-2, 1], 'test', size='large')]\n"
         "figures.draw([Chart('', marks, Axis(limits=(0, 1e13)), Axis(log=True, limits=(1e-3, 1e3)))])"
     )

@@ -12,7 +12,7 @@ import numpy as np
 from nbtrain.charts.palette import shade
 from nbtrain.charts.ruler import Tick
 from nbtrain.charts.scene import Scene, label_room
-from nbtrain.charts.shapes import Dots, Label
+from nbtrain.charts.shapes import Crossing, Dots, Label
 from nbtrain.ui.style import css_color, text
 
 _LEAST_TICK_ROOM = 25  # so that the plot keeps its place as its numbers change
@@ -26,7 +26,7 @@ def frame_columns(scene: Scene) -> str:
 
 
 def frame_html(scene: Scene) -> str:
-    """Write the title, grid, axes, texts, colour bar, legend and note."""
+    """Write the title, grid, axes, texts, rules, pins, colour bar, legend and note."""
     chart = scene.chart
     title = _named("title", chart.title)
     if not chart.marks:
@@ -48,6 +48,11 @@ def frame_html(scene: Scene) -> str:
     return "".join([*parts, keys and _div("legend", keys), scene.note and _div("note", text(scene.note))])
 
 
+def is_pinned(dots: Dots) -> bool:
+    """Tell whether dots go in the frame. Rings and large ones do: they are few, and move with its rules and texts."""
+    return dots.marker == "ring" or dots.size > 10
+
+
 def _plot(scene: Scene) -> str:
     upright, level = scene.gridlines
     lines = [f'<i style="left:{at:.2%};width:1px;height:100%"></i>' for at in upright]
@@ -64,10 +69,14 @@ def _labels(scene: Scene) -> Iterable[str]:
             style = f"left:{shape.x:.2%};bottom:{shape.y:.2%};color:{css_color(shape.paint)}"
             room = f"--w:{width:.0f}px;--h:{height:.0f}px"
             yield f'<span class="nbtrain-{shape.align}" style="{style};{room}">{text(shape.text)}</span>'
-        elif isinstance(shape, Dots) and shape.marker == "ring":
+        elif isinstance(shape, Crossing):
+            side, length, place = ("left", "height", "left") if shape.upright else ("top", "width", "bottom")
+            line = f"border-{side}:1.5px {'dashed' if shape.dashed else 'solid'} {css_color(shape.paint)}"
+            yield f'<u style="left:50%;bottom:50%;{place}:{shape.at:.2%};{length}:100%;{line}"></u>'
+        elif isinstance(shape, Dots) and is_pinned(shape):
             style = f"width:{shape.size}px;height:{shape.size}px;color:{css_color(shape.paint)}"
             for x, y in zip(shape.x, shape.y, strict=True):
-                yield f'<i style="left:{x:.2%};bottom:{y:.2%};{style}"></i>'
+                yield f'<i class="nbtrain-{shape.marker}" style="left:{x:.2%};bottom:{y:.2%};{style}"></i>'
 
 
 def _x_ticks(scene: Scene) -> str:

@@ -18,6 +18,7 @@ from nbtrain.arrays import Floats
 from nbtrain.charts.scene import HEIGHT, Scene
 from nbtrain.charts.shapes import Dots, Picture, Polygons, Stroke
 from nbtrain.ui.closing import close_all
+from nbtrain.ui.figure.frame import is_pinned
 from nbtrain.ui.style import css_color
 
 # A marker is a thick stroke around a speck of its shape; a circle is the round cap of a lone point.
@@ -55,7 +56,7 @@ class Plot:
         wanted = [
             _line_traits(shape, scene)
             for shape in scene.shapes
-            if isinstance(shape, Stroke | Polygons) or (isinstance(shape, Dots) and shape.marker != "ring")
+            if isinstance(shape, Stroke | Polygons) or (isinstance(shape, Dots) and not is_pinned(shape))
         ]
         for index, mark in enumerate(self._lines):
             _update(mark, wanted[index] if index < len(wanted) else {"x": _NOTHING, "y": _NOTHING})

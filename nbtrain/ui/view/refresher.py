@@ -70,14 +70,16 @@ class Refresher(Generic[Frame]):
             if not self._hurry.is_set():
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._hurry.wait(), self._next_frame - time.monotonic())
-            if self._receipt:
-                await self._receipt
+            if self._receipt and not self._hurry.is_set():
+                await self._receipt  # first, so that the frame is fresh; an urgent one is computed meanwhile
             self._hurry.clear()
             job, self._job, era, began = self._job, None, self._era, time.monotonic()
             if job is None:
                 return
             with suppress(_Abandoned):
                 frame, cost = await asyncio.to_thread(self._compute, job, era)
+                if self._receipt:
+                    await self._receipt
                 if era == self._era:
                     start = time.thread_time()
                     self._draw(frame)
