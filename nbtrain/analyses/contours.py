@@ -12,7 +12,7 @@ from nbtrain.analyses.result import Choice, Result
 from nbtrain.analyses.selection import by_part, sampled
 from nbtrain.analyses.subjects import output_label, output_shown, subject, unmoved
 from nbtrain.analyses.what_if import At, Row, axis_of, input_number, plain, point_of, sliders, spelt
-from nbtrain.analyses.wording import row_name
+from nbtrain.analyses.wording import row_name, sentences
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.charts import Axis, Chart, Grid, Line, Mark, Points, number, percent
 from nbtrain.errors import NbtrainError
@@ -104,7 +104,7 @@ def contours(
         chart = _surface(snapshot, region, plane, shown, heights, gaps)
     else:
         table = pd.DataFrame({snapshot.problem.decoding.names[shown]: heights}, labels[0])
-        marks = [Line(plane.spans[0], heights)]
+        marks = [(Points if columns[0].categories else Line)(plane.spans[0], heights)]
         chart = Chart("Response", marks, axis_of(columns[0]), Axis(output_label(snapshot, shown)), width=2)
     names = [column.name for column in columns]
     found: dict[str, Any] = {
@@ -128,7 +128,9 @@ def contours(
     reading = unmoved(snapshot, shown, np.ptp(heights), " here") or _reading(
         setting + subject(snapshot, [shown]), region, plane, heights, far
     )
-    return Result(table, found, reading, [chart], controls)
+    return Result(
+        table, found, sentences(reading, _unheard_of(snapshot, region, shown, heights[~far])), [chart], controls
+    )
 
 
 def _axes(snapshot: Snapshot, region: Region, output: int, x: str | None, y: str | None) -> list[int]:
@@ -241,3 +243,15 @@ def _reading(opening: str, region: Region, plane: _Plane, heights: Floats, far: 
     if far.any():
         return f"{sentence} near the training rows. The faded {percent(far.mean())} of the picture is a guess."
     return f"{sentence}."
+
+
+def _unheard_of(snapshot: Snapshot, region: Region, output: int, heights: Floats) -> str:
+    """Warn where the unfaded surface goes well past every target."""
+    assert isinstance(snapshot.problem, Supervised)
+    if (key := f"contours targets {output}") not in snapshot.memo:
+        targets = snapshot.problem.targets[region.rows, output]
+        snapshot.memo[key] = np.nanmin(targets), np.nanmax(targets)
+    low, high = snapshot.memo[key]
+    if low == high or not (np.abs(heights - np.clip(heights, low, high)) > 0.1 * (high - low)).any():
+        return ""
+    return f"Training targets run only from {number(low)} to {number(high)}, so doubt what lies beyond that."

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.evidence import Errors, Evidence, Judge
+from nbtrain.analyses.evidence import Evidence, Judge
+from nbtrain.analyses.exhibits import exhibits
 from nbtrain.analyses.extrapolation import extrapolation, place_of
 from nbtrain.analyses.region import region_of
 from nbtrain.analyses.remedies import remedies
@@ -16,7 +17,7 @@ from nbtrain.analyses.subjects import unmoved
 from nbtrain.analyses.trials import gather
 from nbtrain.analyses.verdicts import Finding, beats_guessing, decide
 from nbtrain.analyses.wording import counted, sentences
-from nbtrain.charts import Axis, Bars, Chart, Mark, Rule, number, percent
+from nbtrain.charts import Chart, number, percent
 from nbtrain.options import Option
 from nbtrain.training.member import Member
 from nbtrain.training.snapshot import Snapshot
@@ -80,9 +81,8 @@ def diagnosis(
         finding, (values["region"], reading) = Finding("extrapolation"), outside
     actions = remedies(snapshot, finding, evidence.trials)
     values |= {"verdict": finding.verdict, "remedy": dict(actions[0].keywords) if actions else {}}
-    table = _table(evidence)
-    limit = None if evidence.classes else acceptable_error
-    return Result(table, values, sentences(reading, _footing(judge)), [_chart(table, finding, limit)], {}, actions)
+    table, charts = exhibits(snapshot, evidence, finding.verdict, None if evidence.classes else acceptable_error)
+    return Result(table, values, sentences(reading, _footing(judge)), charts, {}, actions)
 
 
 def _divergence(snapshot: Snapshot) -> str:
@@ -135,6 +135,7 @@ def _reading(snapshot: Snapshot, evidence: Evidence, finding: Finding) -> str:
     if evidence.folded and _rests_on_folds(evidence, finding):
         model = evidence.folded.model
     rmse = "RMSE of the probabilities" if evidence.classes else "RMSE"
+    rmse = f"with these settings, {rmse}" if verdict == "overfitting" and model is not evidence.model else rmse
     state = f"{rmse} is {number(model.train)} on training rows and {number(model.held)} {held_out}"
     if verdict == "good":
         best = min((each.errors.held for each in evidence.trials), default=None)
@@ -188,36 +189,3 @@ def _footing(judge: Judge) -> str:
         f"For want of validation rows, {counted(len(judge.held), 'row')} stood in for them." * judge.borrowed,
         f"Trials trained on {len(judge.train):,} of the training rows." * judge.sampled,
     )
-
-
-def _table(evidence: Evidence) -> pd.DataFrame:
-    rows: dict[str, Errors] = {"this model": evidence.model}
-    if evidence.unseen is not evidence.model:
-        rows["its settings, on fewer rows"] = evidence.unseen
-    rows |= {trial.name: trial.errors for trial in evidence.trials}
-    if folded := evidence.folded:
-        best = min(folded.trials, key=lambda trial: trial.errors.held)
-        rows |= {"its settings, cross-validated": folded.model, f"{best.name}, cross-validated": best.errors}
-    rows["guessing the class shares" if evidence.classes else "guessing the mean"] = evidence.guess
-    table = pd.DataFrame(
-        [(each.train, each.held, 1 - each.wrong) for each in rows.values()],
-        pd.Index(list(rows), name="model"),
-        ["train", "validation", "accuracy"],
-    )
-    return table if evidence.classes else table.drop(columns="accuracy")
-
-
-def _chart(table: pd.DataFrame, finding: Finding, limit: float | None) -> Chart:
-    longest = 3 * table["validation"].iloc[-1]  # one wild error must not flatten the rest
-    marks: list[Mark] = [
-        Bars(
-            np.arange(len(table)), errors.clip(upper=longest), part, part, horizontal=True, texts=[*map(number, errors)]
-        )
-        for part in ("train", "validation")
-        for errors in [table[part]]
-    ]
-    if limit is not None:
-        marks.append(Rule(x=limit, color="warning", label="acceptable"))
-    title = f"Verdict: {finding.verdict.replace('_', ' ')}"
-    across, down = Axis("RMSE", limits=(0, None)), Axis(categories=list(table.index))
-    return Chart(title, marks, across, down, width=2, height=max(1, len(table) / 7))

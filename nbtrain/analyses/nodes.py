@@ -9,6 +9,7 @@ from nbtrain.analyses.analysis import analysis
 from nbtrain.analyses.members import Which, member_shown
 from nbtrain.analyses.region import region_of
 from nbtrain.analyses.result import Action, Result
+from nbtrain.analyses.selection import sampled, tuning_part
 from nbtrain.arrays import Floats, Mask
 from nbtrain.charts import Axis, Bars, Chart, Rule, percent
 from nbtrain.data.splitting import TRAIN
@@ -21,20 +22,27 @@ _FEWEST_ROWS = 500
 _IDLE = 0.2  # of an even share
 _STRONG = 0.4
 _SATURATED = 0.1  # of a node's signal that varies
-_COPY = 0.9999  # correlation
-_SPARE = 0.25  # of a layer's nodes
-_NEARLY_PERFECT = 0.99
+_SLACK = 0.25  # of the variance that the model leaves unexplained
+_SLACK_LIMITS = 1e-6, 0.01  # of all the variance
+_MOST_COMPARED = 256  # nodes
+_TOO_MANY = 0.25  # of a layer's nodes
+_NEARLY_PERFECT = 0.01
 
 
 class _Layer(NamedTuple):
     shares: Floats
     centred: Floats
     saturated: Mask
-    copies: Mask
+    spare: Mask
+
+    @property
+    def idle(self) -> Mask:
+        return ~(self.centred >= _IDLE * 100 / len(self.shares))
 
     @property
     def weak(self) -> Mask:
-        return self.copies | ~(self.centred >= _IDLE * 100 / len(self.shares))
+        weak: Mask = self.spare | self.idle
+        return weak
 
 
 @analysis("Node analyzer", "Network", 1, "layers")
@@ -43,7 +51,8 @@ def nodes(snapshot: Snapshot, *, member: Which = 1) -> Result:
 
     A node's signal is the sum, over training rows and outgoing weights, of the size of weight times activation. With
     the activation's mean removed, a saturated node, which sends the same signal for every row, drops to nothing.
-    Many weak nodes mean that the layer is too large. If all are strong, more might help.
+    A node is weak if it sends little, or if the others can stand in for it. Many weak nodes mean that the layer is
+    too large. If all are strong, more might help.
 
     Parameters
     ----------
@@ -61,7 +70,11 @@ def nodes(snapshot: Snapshot, *, member: Which = 1) -> Result:
     region, hidden = region_of(snapshot), network.sizes[1:-1]
     rows = region.rows[shown.parts[region.rows] == TRAIN]
     sample = rows[: max(int(_WORK / sum(network.sizes)), _FEWEST_ROWS)]
-    layers = _layers(network, shown.weights, walk(snapshot.problem.preparation, region.values[sample]))
+    judged = sampled(snapshot.rows(tuning_part(snapshot)), len(sample))[0]
+    scores = snapshot.problem.score(snapshot.outputs_at(judged), judged)
+    unexplained = np.nan_to_num(1 - scores.get("r2", scores.get("accuracy", 0)))
+    slack = float(np.clip(_SLACK * unexplained, *_SLACK_LIMITS))
+    layers = _layers(network, shown.weights, walk(snapshot.problem.preparation, region.values[sample]), slack)
     table = pd.DataFrame(
         [
             (number, node, *cells)
@@ -74,9 +87,7 @@ def nodes(snapshot: Snapshot, *, member: Which = 1) -> Result:
         reading = f"{opening}This model has no hidden layer, so there are no nodes to weigh."
         empty = Chart("Hidden nodes", [], note=reading, width=2)
         return Result(table, {"verdicts": [], "weak": [], "hidden": ()}, reading, [empty], controls)
-    scores = snapshot.problem.score(snapshot.outputs_at(sample), sample)
-    fits = scores.get("r2", scores.get("accuracy", 0)) >= _NEARLY_PERFECT
-    verdicts = [_verdict(layer, fits) for layer in layers]
+    verdicts = [_verdict(layer, unexplained < _NEARLY_PERFECT) for layer in layers]
     smaller = tuple(
         max(int((~layer.weak).sum()), 1) if verdict == "too_large" else size
         for layer, verdict, size in zip(layers, verdicts, hidden, strict=True)
@@ -95,33 +106,50 @@ def nodes(snapshot: Snapshot, *, member: Which = 1) -> Result:
     return Result(table, values, reading, list(map(_chart, names, layers)), controls, actions)
 
 
-def _layers(network: Multilayer, weights: Floats, signal: Floats) -> list[_Layer]:
+def _layers(network: Multilayer, weights: Floats, signal: Floats, slack: float) -> list[_Layer]:
     matrices, layers = network.layers(weights.astype(float)), []
     for incoming, outgoing, transfer in zip(matrices, matrices[1:], network.transfers, strict=False):
         signal = Activation(transfer)(Affine(incoming.links, incoming.whole[-1])(signal))
         varying, reach = signal - signal.mean(axis=0), np.abs(outgoing.links).sum(axis=1)
         sent, centred = reach * np.abs(signal).sum(axis=0), reach * np.abs(varying).sum(axis=0)
         centred[centred < 1e-12 * len(signal)] = 0
-        order = np.argsort(-centred, kind="stable")
-        alike = np.abs(np.atleast_2d(np.corrcoef(varying[:_FEWEST_ROWS, order].T))) > _COPY
-        copies = np.triu(alike, 1).any(axis=0)[np.argsort(order)]  # of a stronger node
-        layers.append(
-            _Layer(100 * sent / sent.sum(), 100 * centred / centred.sum(), centred < _SATURATED * sent, copies)
-        )
+        shares, spare = (100 * sent / sent.sum(), 100 * centred / centred.sum()), _spare(varying, outgoing.links, slack)
+        layers.append(_Layer(*shares, centred < _SATURATED * sent, spare))
     return layers
+
+
+def _spare(varying: Floats, links: Floats, slack: float) -> Mask:
+    """Tell which nodes the others can stand in for, at the cost of a `slack` share of the variance sent on.
+
+    Nodes go one at a time, each time the one whose loss least squares can best make up.
+    """
+    spare = np.zeros(len(links), bool)
+    covariance = varying.T @ varying / len(varying)
+    if len(links) > min(_MOST_COMPARED, len(varying) / 2) or not covariance.any():
+        return spare
+    allowed = slack * np.sum(links * (covariance @ links))
+    inverse = np.linalg.inv(covariance + 1e-10 * covariance.trace() * np.eye(len(links)))
+    for _ in range(len(links) - 1):
+        costs = np.where(spare, np.inf, np.square(links).sum(axis=1) / inverse.diagonal())
+        node = int(costs.argmin())
+        if not (allowed := allowed - costs[node]) >= 0:
+            break
+        spare[node], takeover = True, inverse[:, node] / inverse[node, node]
+        links, inverse = links - np.outer(takeover, links[node]), inverse - np.outer(takeover, inverse[node])
+    return spare
 
 
 def _verdict(layer: _Layer, fits: bool) -> str:
     if np.isnan(layer.centred).any():
         return "silent"
-    if layer.weak.mean() >= _SPARE:
+    if layer.weak.mean() >= _TOO_MANY:
         return "too_large"
     strong = layer.centred.min() >= _STRONG * 100 / len(layer.shares) and not layer.weak.any()
     return "too_small" if strong and not fits else "about_right"
 
 
 def _sentence(name: str, layer: _Layer, verdict: str) -> str:
-    size, weak, copies = len(layer.shares), int(layer.weak.sum()), int(layer.copies.sum())
+    size, weak, idle = len(layer.shares), int(layer.weak.sum()), int(layer.idle.sum())
     if verdict == "silent":
         return f"No node of {name} sends on a signal that varies from row to row."
     if size == 1:
@@ -130,9 +158,9 @@ def _sentence(name: str, layer: _Layer, verdict: str) -> str:
         ends = " to ".join(percent(share / 100) for share in (layer.centred.min(), layer.centred.max()))
         sentence = f"All {size} nodes of {name} are in use, each with {ends} of the varying signal"
     else:
-        share, idle = percent(layer.centred[layer.weak & ~layer.copies].sum() / 100), weak - copies
+        share = percent(layer.centred[layer.idle].sum() / 100)
         ways = [f"{idle} send{'s' * (idle == 1)} only {share} of the varying signal"] * bool(idle)
-        ways += [f"{copies} repeat{'s' * (copies == 1)} a stronger node"] * bool(copies)
+        ways += [f"the rest can stand in for {weak - idle}{' more' * bool(idle)}"] * (weak > idle)
         sentence = f"Of the {size} nodes of {name}, {' and '.join(ways)}"
     endings = {
         "too_large": f"It looks too large, and {max(size - weak, 1)} may do.",

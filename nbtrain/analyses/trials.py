@@ -176,5 +176,5 @@ class _Bench:
 
 def _restraint(settings: dict[str, Any]) -> str:
     if settings["trainer"] == "scg":
-        return "a slower trainer and early stopping"
+        return "a slower trainer"
     return "Bayesian regularization" if settings["trainer"] == "bayes" else f"weight decay {settings['decay']:g}"

@@ -72,3 +72,10 @@ def test_a_large_diagram_keeps_the_heaviest_inputs():
     result = rewired(awkward("200 inputs"), weigh).analyses.network()
     names = result.charts[0].marks[2].texts
     assert (len(result.table), len(names), "x150" in names) == (201 * 5 + 6, 24, True)
+
+
+def test_a_layer_several_times_too_large_is_cut_at_no_cost():
+    run = awkward("plain").retrain(hidden=20, decay=0.01)
+    result = run.analyses.nodes()
+    assert result.values["hidden"][0] <= 12
+    assert run.retrain(**result.actions[0].keywords).scores.loc["test", "rmse"] < 1.2 * run.scores.loc["test", "rmse"]
