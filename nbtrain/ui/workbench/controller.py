@@ -209,6 +209,7 @@ class Controller:
         """End the run where it stands."""
         if self.current:
             self.current.player.stop()
+            self.current = self.current if self.snapshot else None  # it had not begun
         self.notify()
 
     def reset(self) -> None:

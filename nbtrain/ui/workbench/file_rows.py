@@ -52,7 +52,7 @@ class FileRows:
         show(self._way, timeline)
         show(self._steps, by_itself)
         show(self.picker.widget, not by_itself)
-        file, outcome, source = None if by_itself else self._file, None, None
+        file, source, ready = None if by_itself else self._file, None, False
         if file and (read := self._reading.ask(file, file.read)):
             source = read.value
             self._preview.value = self._preview.value if source else note(read.error, "error")
@@ -61,12 +61,15 @@ class FileRows:
             self._preview.value = note(f"Choose a file with {needed}. Rows outside the training data are flagged.")
         if source or by_itself:
             request = snapshot, source, way, self._steps.value, interval
-            outcome = self._work.ask(request, partial(_answered, *request))
+            self._work.ask(request, partial(_answered, *request))
             known = self._work.latest
-            self._preview.value = known.value[1] if known.value else note(known.error, "error") or note("Predicting…")
+            ready = bool(known.value) and isinstance(known.key, tuple) and known.key[1:] == request[1:]
+            self._preview.value = (
+                known.value[1] if known.value and ready else note(known.error, "error") or note("Predicting…")
+            )
         self._choices.draw(file, source.sheets if source else ())
         show(self._download, source or by_itself)
-        self._download.disabled = not (outcome and outcome.value)
+        self._download.disabled = not ready
 
     def _choose(self, file: File) -> None:
         self._file = file

@@ -14,6 +14,7 @@ from nbtrain.ui.workbench.source import MODEL_SUFFIX, File
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", MODEL_SUFFIX}
 _MOST_LISTED = 500
+_UPLOAD_HELP = "Send a file from your computer. Jupyter refuses one above 10 MB unless it is set up for more."
 _AUTO = "auto", None
 _READING: dict[str, tuple[str, list[tuple[str, Any]]]] = {
     "separator": (
@@ -33,7 +34,7 @@ class FilePicker:
     def __init__(self, choose: Callable[[File], object]) -> None:
         self._choose, self._folder = choose, Path()
         self._files = widgets.Dropdown(tooltip="Tables and saved runs in the notebook's folder.")
-        self._upload = widgets.FileUpload(description="Upload", tooltip="Send a table from your computer.")
+        self._upload = widgets.FileUpload(description="Upload", tooltip=_UPLOAD_HELP)
         on_value(self._upload.add_class("nbw-button"), self._uploaded)
         on_value(self._files.add_class("nbw-menu"), self._picked)
         self.widget = box("row picker", *[self._files] * (not host.is_shared()), self._upload)

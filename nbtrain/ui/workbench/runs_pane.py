@@ -21,7 +21,9 @@ from nbtrain.ui.workbench.parts import box, button, flag, html, note, on_value, 
 from nbtrain.ui.workbench.runs_table import Runs, overlay, summary
 from nbtrain.ui.workbench.scoreboard import written
 
-_COLUMNS = {"run": "run", "settings": "network, and what differs", "epochs": "epochs", "seconds": "seconds"} | {p: p for p in PARTS}
+_COLUMNS = {"run": "run", "settings": "network, and what differs", "epochs": "epochs", "seconds": "seconds"} | {
+    p: p for p in PARTS
+}
 
 
 class RunsPane:

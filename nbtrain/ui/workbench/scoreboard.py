@@ -59,7 +59,9 @@ class Scoreboard:
             others.append(_tile(label, written(headline, rival[headline][part]), meaning, "rival"))
         for name in () if table is None else table.columns.drop(headline):
             assert table is not None
-            others.append(_tile(words(name), written(name, table[name][part]), f"On the {part} rows.", "rival nbw-extra"))
+            others.append(
+                _tile(words(name), written(name, table[name][part]), f"On the {part} rows.", "rival nbw-extra")
+            )
         self.widget.value = _strip(headline, scores, others)
 
 

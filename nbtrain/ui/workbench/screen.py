@@ -1,8 +1,10 @@
 """The whole screen, and the one task that draws it."""
 
 import asyncio
+import logging
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any, get_args
 
@@ -33,7 +35,7 @@ TABS = {
     "Runs": "Every run so far, to compare or bring back.",
     "Use": "Predict new rows, and save, export or report.",
 }
-_FRAME_SECONDS = 0.06  # between frames while training
+_FRAME_SECONDS = 0.08  # between frames while training
 
 
 class Screen:
@@ -53,15 +55,16 @@ class Screen:
         body = box("row body", self._settings.widget, main)
         styles = stylesheet(), html("hidden", f"<style>{_css()}</style>")
         self.widget = box("column root", *styles, self._header.widget, body, self._pacer.widget).add_class("nbtrain")
-        self._news, self._told = asyncio.Event(), False
+        self._news, self._halted, self._told = asyncio.Event(), asyncio.Event(), False
         controller.listener = self._tell
         self.draw()
         self._task = loop.create_task(self._keep_drawing())
         self._tell()
+        loop.call_later(1, loop.run_in_executor, None, catalogue)  # its imports would stall the first frame
 
     def open(self, name: str, **options: Any) -> None:
         """Turn to a tab, or to an analysis with some of its options set. Any thread may call this."""
-        self._loop.call_soon_threadsafe(self._open, name, options)
+        self._soon(partial(self._open, name, options))
 
     def draw(self) -> None:
         """Bring everything in sight up to date."""
@@ -77,8 +80,7 @@ class Screen:
     def close(self) -> None:
         """Stop drawing, and close every widget."""
         self._controller.listener = lambda: None
-        with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self._task.cancel)
+        self._soon(self._task.cancel)
         for pane in self._panes.values():
             if isinstance(pane, ViewsPane | RunsPane):
                 pane.close()
@@ -86,22 +88,31 @@ class Screen:
         close_all(self.widget)
 
     def _tell(self) -> None:
+        if self._controller.state != "training":  # a pause or the end is shown without waiting for the next frame
+            self._soon(self._halted.set)
         if not self._told:  # waking the loop at every epoch would slow a fast run
             self._told = True
-            with suppress(RuntimeError):
-                self._loop.call_soon_threadsafe(self._news.set)
+            self._soon(self._news.set)
+
+    def _soon(self, callback: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(callback)
 
     async def _keep_drawing(self) -> None:
         while await self._news.wait():
             self._news.clear()
             self._told = False
-            try:
-                self.draw()
-            except Exception as error:
-                self._controller.trouble = f"The screen could not be drawn. {explain(error)}"
-                self._header.draw()
+            self._draw_or_tell()
             if self._controller.state == "training":
-                await asyncio.gather(self._pacer.drawn(), asyncio.sleep(_FRAME_SECONDS))
+                await self._rest()
+
+    async def _rest(self) -> None:
+        self._halted.clear()
+        has_views = self._tab in get_args(Tab)  # they wait for the browser themselves, and each wait costs it work
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._halted.wait(), _FRAME_SECONDS * (1 if has_views else 3))
+        if not (has_views or self._halted.is_set()):
+            await self._pacer.drawn()
 
     def _open(self, name: str, options: dict[str, Any]) -> None:
         self._follow()
@@ -111,7 +122,15 @@ class Screen:
             pane.choose(name, **options)
         elif isinstance(pane, DataPane | UsePane):
             pane.enter()
-        self.draw()
+        self._draw_or_tell()
+
+    def _draw_or_tell(self) -> None:
+        try:
+            self.draw()
+        except Exception as error:  # a fault of ours must not freeze the screen, nor pass unseen
+            logging.getLogger(__name__).exception("The workbench could not be drawn")
+            self._controller.trouble = f"The screen could not be drawn. {explain(error)}"
+            self._header.draw()
 
     def _follow(self) -> None:
         """Turn to the tab where a run that has just begun is best watched."""

@@ -77,7 +77,7 @@ class File:
     def load(self) -> tuple[Snapshot, Source]:
         """Read it as a saved run."""
         snapshot = model_file.load(self._readable())
-        return snapshot, from_run(snapshot, self.title)
+        return snapshot, from_run(snapshot, self.title, f"nt.load({self.path!r}).snapshot.data.table")
 
     def _readable(self) -> str | io.BytesIO:
         return self.path if self.content is None else io.BytesIO(self.content)
@@ -89,10 +89,10 @@ def from_example(name: str) -> Source:
     return Source(table, name, f"nt.example({name!r})", (known.description, known.credit), settings=known.settings)
 
 
-def from_run(snapshot: Snapshot, name: str = "table") -> Source:
+def from_run(snapshot: Snapshot, name: str = "table", expression: str = "table") -> Source:
     """Return the table of a run, which is empty if it was saved without its rows."""
     if model_file.has_rows(snapshot):
-        return Source(snapshot.data.table, name)
+        return Source(snapshot.data.table, name, expression)
     columns = dict.fromkeys([*Run(snapshot).inputs, *snapshot.data.targets])
     about = "The run was saved without its rows. It can predict and be exported, but not be analysed or trained."
     return Source(pd.DataFrame(columns=list(columns)), name, about=(about,))

@@ -16,7 +16,7 @@ from nbtrain.training.snapshot import Snapshot
 from nbtrain.ui.workbench import answers
 from nbtrain.ui.workbench.background import Background
 from nbtrain.ui.workbench.controller import Controller
-from nbtrain.ui.workbench.parts import box, html, note, on_value, refill
+from nbtrain.ui.workbench.parts import box, flag, html, note, on_value, refill
 
 _MOST_CLASSES = 4
 
@@ -37,8 +37,9 @@ class TypedRow:
         if snapshot.data.inputs != self._columns:
             self._build(snapshot)
         row = {name: each.value for name, each in self._boxes.items()}
-        self._work.ask((snapshot, interval, *row.items()), lambda: _answer(snapshot, row, interval))
+        outcome = self._work.ask((snapshot, interval, *row.items()), lambda: _answer(snapshot, row, interval))
         self._answer.value = self._work.latest.value or note(self._work.latest.error, "error")
+        flag(self._answer, "pending", outcome is None and interval)
 
     def _build(self, snapshot: Snapshot) -> None:
         self._columns, self._boxes = snapshot.data.inputs, {}

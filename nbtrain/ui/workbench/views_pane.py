@@ -1,6 +1,7 @@
 """A tab of analyses: a strip of their names, and the one or two on show."""
 
 import asyncio
+import time
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from nbtrain.ui.workbench.tabs import Strip
 
 OVERVIEW, LEADERBOARD = "overview", "leaderboard"
 _IN_OVERVIEW = {"map": {"view": "unfolding"}}
+_COMPANION_SECONDS = 0.3
 _EMPTY = {
     "Progress": "Press Train, and the error curves are drawn here as the network learns.",
     "Fit": "Press Train to see how closely the model matches the data.",
@@ -30,7 +32,7 @@ class ViewsPane:
 
     def __init__(self, controller: Controller, tab: str, loop: asyncio.AbstractEventLoop) -> None:
         self._controller, self._tab, self._loop = controller, tab, loop
-        self._chosen = ""
+        self._chosen, self._due = "", 0.0
         self._requests: dict[str, dict[str, Any]] = {}
         self._views: dict[tuple[str, bool], View] = {}
         self._given: dict[View, tuple[object, ...]] = {}
@@ -64,7 +66,10 @@ class ViewsPane:
         chosen = self._chosen if self._chosen in offered else next(iter(offered))
         self._strip.draw(offered, chosen)
         names = self._overview(snapshot) if chosen == OVERVIEW else [chosen]
-        put(self._stage, children=tuple(self._feed(name, snapshot, compact=chosen == OVERVIEW) for name in names))
+        if self._spares_companion(len(names)):
+            self._feed(names[0], snapshot, compact=True)
+        else:
+            put(self._stage, children=tuple(self._feed(name, snapshot, chosen == OVERVIEW) for name in names))
 
     def close(self) -> None:
         """Close every view that was built."""
@@ -72,6 +77,14 @@ class ViewsPane:
         for view in self._views.values():
             view.close()
         self._views, self._given = {}, {}
+
+    def _spares_companion(self, views: int) -> bool:
+        """Tell whether the figure beside the history sits this frame out, as it mostly does in a run at full speed."""
+        bench, now = self._controller, time.monotonic()
+        if views == len(self._stage.children) == 2 and bench.state == "training" and not bench.pace and now < self._due:
+            return True
+        self._due = now + _COMPANION_SECONDS
+        return False
 
     def _offered(self, snapshot: Snapshot) -> dict[str, tuple[str, str]]:
         offered = {each.name: (each.title, each.help.splitlines()[0]) for each in _of_tab(self._tab, snapshot)}
