@@ -61,7 +61,8 @@ PAUSES = """async repeats => {
 }"""
 # The history's reading names the epoch that its figure shows, and arrives in the same frame as the figure.
 FRAMES = """async seconds => {
-    const frames = [], epoch = () => +(one('.nbtrain-reading').textContent.match(/epoch ([\\d,]+)/)[1].replaceAll(',', ''));
+    const frames = [];
+    const epoch = () => +(one('.nbtrain-reading').textContent.match(/epoch ([\\d,]+)/)[1].replaceAll(',', ''));
     for (const end = performance.now() + 1000 * seconds; await frame() < end;) {
         if (epoch() !== frames.at(-1)?.[1]) frames.push([Date.now() / 1000, epoch()]);
     }

@@ -291,3 +291,10 @@ def test_nothing_is_saved_when_turned_off_or_under_voila(cache, monkeypatch):
     monkeypatch.setenv("SERVER_SOFTWARE", "voila/0.5")
     trained(open_bench(autosave=True))
     assert not cache.exists()
+
+
+def test_stopping_before_the_first_epoch_leaves_a_workbench_that_trains():
+    bench = nt.workbench(TABLE, "strength", epochs=2, autosave=False)
+    bench.start()
+    bench.stop()
+    assert bench.state in ("ready", "finished") and trained(bench).epoch == 2

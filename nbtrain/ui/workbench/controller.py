@@ -1,7 +1,7 @@
 """What a workbench holds and does, with no widget in it."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 
 from nbtrain.analyses.result import Action
 from nbtrain.errors import NbtrainError
-from nbtrain.options import Capability, settings_of
+from nbtrain.options import Capability
 from nbtrain.recipe import Recipe
 from nbtrain.trainers import Trainer
 from nbtrain.training import code
@@ -21,6 +21,8 @@ from nbtrain.ui.workbench.autosave import Autosave
 from nbtrain.ui.workbench.entry import Entry, carry_out, recipe_after
 from nbtrain.ui.workbench.player import Begin, Player, State
 from nbtrain.ui.workbench.source import File, Source
+
+_OPENED = "opened"
 
 
 class Controller:
@@ -155,7 +157,7 @@ class Controller:
         recipe = retraining(snapshot, {})
         self.open(source, replace(recipe, problem=snapshot.problem.name) if source.table.empty else recipe)
         self.recipe = replace(self.recipe, split_seed=None)  # the parts are kept all the same
-        self._launch(snapshot, "opened")
+        self._launch(snapshot, _OPENED)
 
     def change(self, **changes: Any) -> None:
         """Change settings. Those that can reach a run under way do so between its epochs."""
@@ -163,14 +165,14 @@ class Controller:
             setattr(self, name, plan.OWN[name].check(changes.pop(name)))
         if self.current and self.steerable:
             self.current.player.pace = self.pace
-        own = any(name not in settings_of(Recipe) for name in changes) and "trainer" not in changes
-        if self.recipe.trainer == "auto" and self.current and (chosen := self.trainer):
-            if own or changes.get("trainer") == chosen.name:  # steering what auto chose makes it the user's choice
-                self.recipe, changes = replace(self.recipe, trainer=chosen), changes | {"trainer": chosen}
-                self.current.recipe = replace(self.current.recipe, trainer=chosen)
-        before = self.recipe
-        self.recipe = plan.changed(self.source.table, before, changes) if changes else before
-        if self.current and self.steerable and not self.rewound and (live := self._live_changes(before)):
+        before, chosen = self.recipe, self.trainer
+        if before.trainer == "auto" and self.current and chosen and plan.steers(chosen, changes):
+            before = replace(before, trainer=chosen)
+            self.recipe = plan.changed(self.source.table, before, changes | {"trainer": chosen})
+            self.current.recipe = replace(self.current.recipe, trainer=chosen)
+        elif changes:
+            self.recipe = plan.changed(self.source.table, before, changes)
+        if self.current and self.steerable and not self.rewound and (live := plan.live_changes(before, self.recipe)):
             self.current.player.change(**live)
             self.current.recipe = self._taken_up(self.current)
         if self.state == "failed" and not self.snapshot:
@@ -247,7 +249,7 @@ class Controller:
         self.recipe = recipe_after(action, snapshot, rival.recipe)
         self._launch(begin, action.label, rival=None if isinstance(begin, Snapshot) else rival).play()
 
-    def pick(self, rows: Sequence[int]) -> None:
+    def pick(self, rows: Iterable[int]) -> None:
         """Mark rows in every view."""
         self.picked = tuple(map(int, rows))
         self.notify()
@@ -274,19 +276,12 @@ class Controller:
     def _resume(self) -> Player:
         entry, snapshot = self.current, self.rewound or self.snapshot
         assert entry and snapshot
-        changes = {"epochs": self.recipe.epochs or None} | self._live_changes(entry.recipe)
+        changes = {"epochs": self.recipe.epochs or None} | plan.live_changes(entry.recipe, self.recipe)
         begin = partial(Session.resume, snapshot, self.n_jobs, **changes)
         return self._launch(begin, f"{entry.name} from epoch {snapshot.epoch}", recipe=self._taken_up(entry))
 
-    def _live_changes(self, before: Recipe) -> dict[str, Any]:
-        changes = {name: value for name, value in plan.differences(before, self.recipe).items() if plan.is_live(name)}
-        if changes.get("trainer") == "auto":  # it chooses only when a run begins
-            del changes["trainer"]
-        # Each stretch of training forgets this rule unless it is told again.
-        return changes | ({"flat_rule": self.recipe.flat_rule} if changes and self.recipe.flat_rule is not None else {})
-
     def _taken_up(self, entry: Entry) -> Recipe:
-        return entry.recipe.changed(**self._live_changes(entry.recipe))
+        return entry.recipe.changed(**plan.live_changes(entry.recipe, self.recipe))
 
     def _launch(self, begin: Begin | Snapshot, origin: str = "", recipe: Recipe | None = None, **more: Any) -> Player:
         def news() -> None:
@@ -299,7 +294,9 @@ class Controller:
         entry = Entry(next(self._numbers), self.source, recipe or self.recipe, player, origin, **more)
         self.current = entry
         self._entries.append(entry)
-        self.notify() if origin == "opened" else news()
+        if self.autosave and origin != _OPENED:  # a run that needs no training is finished already
+            self.autosave.consider(entry)
+        self.notify()
         return player
 
     def _leave(self) -> None:

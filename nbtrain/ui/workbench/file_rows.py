@@ -87,7 +87,7 @@ def _answered(
     """Return the answers beside their rows, and a preview."""
     if source is None or way == "forecast":
         future = {"future": source.table} if source else {"steps": steps}
-        ahead = Run(snapshot).forecast(interval=answers.INTERVAL if interval else None, **future)  # type: ignore[arg-type]
+        ahead = Run(snapshot).forecast(interval=answers.INTERVAL if interval else None, **future)
         table, remark = answers.labelled(ahead, snapshot), ""
     else:
         blocks, remark = [answers.predictions(snapshot, source.table, interval, way)], ""

@@ -19,7 +19,7 @@ def is_fleeting() -> bool:
 
 def when_cell_is_replaced(callback: Callable[[], None]) -> Callable[[], None]:
     """Call back when the running cell is run again or deleted. Return a function that cancels this."""
-    shell: Any = get_ipython()  # type: ignore[no-untyped-call]
+    shell: Any = get_ipython()
     if not hasattr(shell, "get_parent"):
         return lambda: None
 

@@ -71,10 +71,20 @@ def differences(before: Recipe, after: Recipe) -> dict[str, Any]:
     found = {name: value for name in settings_of(Recipe) if (value := getattr(after, name)) != getattr(before, name)}
     if "trainer" in found and type(before.trainer) is type(after.trainer):
         old, new = before.trainer, found.pop("trainer")
-        found |= {name: value for name in settings_of(type(new)) if (value := getattr(new, name)) != getattr(old, name)}
+        found |= {name: value for name, value in vars(new).items() if value != getattr(old, name)}
     return found
 
 
-def is_live(name: str) -> bool:
-    """Tell whether a setting can change during a run, as all of a trainer's own can."""
-    return name not in settings_of(Recipe) or settings_of(Recipe)[name].option.live
+def live_changes(before: Recipe, after: Recipe) -> dict[str, Any]:
+    """Return the differences that can reach a run under way, as all of a trainer's own settings can."""
+    fixed = {name for name, setting in settings_of(Recipe).items() if not setting.option.live}
+    changes = {name: value for name, value in differences(before, after).items() if name not in fixed}
+    if changes.get("trainer") == "auto":  # it chooses only when a run begins
+        del changes["trainer"]
+    # Each stretch of training forgets this rule unless it is told again.
+    return changes | ({"flat_rule": after.flat_rule} if changes and after.flat_rule is not None else {})
+
+
+def steers(trainer: Trainer[Any], changes: dict[str, Any]) -> bool:
+    """Tell whether changes name a trainer or, naming none, set one of its own settings."""
+    return changes["trainer"] == trainer.name if "trainer" in changes else bool(changes.keys() & vars(trainer).keys())

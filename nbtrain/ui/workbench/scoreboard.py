@@ -50,7 +50,8 @@ class Scoreboard:
             known = self._scores.latest
             if known.value is None or not isinstance(known.key, Snapshot) or known.key.data is not shown.data:
                 return
-            scores, table = known.value[headline].to_dict(), known.value
+            table = known.value
+            scores = dict(zip(table.index, table[headline], strict=True))
         part = list(scores)[-1]
         rivals = self._rivals.ask(shown.problem, lambda: baselines(shown))
         for name, rival in (rivals.value or {}).items() if rivals else ():

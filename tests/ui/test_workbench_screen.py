@@ -1,0 +1,194 @@
+"""The screen's widgets on an event loop, with no browser."""
+
+import asyncio
+import html
+import io
+import re
+
+import ipywidgets as widgets
+import numpy as np
+import pandas as pd
+import pytest
+
+import nbtrain as nt
+from nbtrain.ui.download import Downloads
+from nbtrain.ui.workbench.screen import TABS
+
+TABLE = nt.example("concrete").sample(150, random_state=0)
+QUICK = {"hidden": 3, "trainer": "lm", "epochs": 6, "seed": 0, "autosave": False}
+
+
+def walk(widget):
+    if "nbw-hidden" not in widget._dom_classes:
+        yield widget
+        for child in getattr(widget, "children", ()):
+            yield from walk(child)
+
+
+def text(bench):
+    shown = [
+        each.value if isinstance(each, widgets.HTML) else getattr(each, "description", "")
+        for each in walk(bench.widget)
+    ]
+    return html.unescape(re.sub(r"(<style>.*?</style>|<[^>]*>|\s)+", " ", " ".join(shown), flags=re.S))
+
+
+def named(bench, description):
+    return next(each for each in walk(bench.widget) if getattr(each, "description", "") == description)
+
+
+async def sees(bench, wanted):
+    for _ in range(3000):
+        await asyncio.sleep(0.02)
+        if re.search(wanted, text(bench)):
+            return
+        assert not bench._controller.trouble
+    raise AssertionError(f"{wanted!r} is not in: {text(bench)}")
+
+
+@pytest.fixture
+def drive():
+    """Run a scenario, which opens its workbenches through its argument."""
+
+    def run(scenario):
+        benches = []
+
+        async def opened(*arguments, train=True, **keywords):
+            benches.append(bench := nt.workbench(*arguments, **keywords))
+            if train:
+                bench.start()
+                await bench.finished()
+            return bench
+
+        async def main():
+            try:
+                await scenario(opened)
+            finally:
+                for bench in benches:
+                    bench.close()
+
+        asyncio.run(main())
+
+    return run
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    files = []
+    monkeypatch.setattr(Downloads, "offer", lambda _, name, data: files.append(pd.read_csv(io.BytesIO(data))))
+    return files
+
+
+def upload(bench, table):
+    button = next(each for each in walk(bench.widget) if isinstance(each, widgets.FileUpload))
+    content = memoryview(table.to_csv(index=False).encode())
+    button.value = (
+        {"name": "new.csv", "type": "", "size": len(content), "content": content, "last_modified": pd.Timestamp.now()},
+    )
+
+
+def test_two_workbenches_each_end_on_their_own_last_frame(drive):
+    async def scenario(opened):
+        benches = [await opened(TABLE, train=False, **QUICK | {"seed": seed}) for seed in (1, 2)]
+        for bench in benches:
+            bench.start()
+        for seed, bench in enumerate(benches, 1):
+            run = await bench.finished()
+            alone = nt.train(TABLE, "strength", hidden=3, trainer="lm", epochs=6, seed=seed, progress=False)
+            np.testing.assert_array_equal(run.weights, alone.weights)
+            await sees(bench, f"test {nt.charts.number(run.scores.rmse['test'])} linear model")
+            await sees(bench, f"At epoch {run.best_epoch}")
+
+    drive(scenario)
+
+
+def test_only_settings_that_apply_are_offered(drive):
+    async def scenario(opened):
+        bench = await opened(TABLE, train=False, autosave=False)
+        assert "hidden" in text(bench) and "momentum" not in text(bench)
+        named(bench, "trainer").label = "backprop"
+        await sees(bench, "momentum")
+        named(bench, "problem").label = "clustering"
+        await sees(bench, "grid")
+        assert not re.search("hidden|momentum|Search", text(bench))
+        named(bench, "problem").label = "fitting"
+        await sees(bench, 'target "strength".*Search')
+
+    drive(scenario)
+
+
+def test_the_trainer_that_auto_chose_can_be_steered(drive):
+    async def scenario(opened):
+        bench = await opened(example="penguin_map", train=False, autosave=False)
+        bench.step()
+        await sees(bench, "learning rate")
+        named(bench, "learning rate").value = "0.25"
+        bench.step()
+        assert bench.run.recipe.algorithm.learning_rate == 0.25 and not bench._controller.waiting
+        np.testing.assert_array_equal(eval(bench.code).weights, bench.run.weights)
+
+    drive(scenario)
+
+
+def test_typed_values_give_the_runs_prediction_and_interval(drive):
+    async def scenario(opened):
+        bench = await opened(TABLE, ["strength", "age_days"], inputs=["cement_kg_m3", "water_kg_m3"], **QUICK)
+        bench.show("Use")
+        await sees(bench, "within the training data")
+        cement, water = (each for each in walk(bench._screen._page) if isinstance(each, widgets.Text))
+        cement.value, water.value, named(bench, "Give 90% intervals").value = "300", "", True
+        expected = bench.run.predict({"cement_kg_m3": 300, "water_kg_m3": np.nan}, interval=0.9).iloc[0]
+        value, lower, upper = (re.escape(nt.charts.number(each, 4)) for each in expected["age_days"])
+        await sees(bench, f"age_days {value} 90% interval: {lower} to {upper}")
+        cement.value = "lots"
+        await sees(bench, "should hold numbers")
+
+    drive(scenario)
+
+
+def test_a_series_is_forecast_and_simulated_from_a_file(drive, sent):
+    async def scenario(opened):
+        table = nt.example("maglev").head(300)
+        bench = await opened(table, "position_cm", inputs="current_a", delays=2, closed_loop=False, **QUICK)
+        bench.show("Use")
+        await sees(bench, "inputs for the steps to come")
+        upload(bench, table[["current_a"]].tail(30))
+        await sees(bench, "predicted position_cm")
+        named(bench, "Download CSV").click()
+        np.testing.assert_allclose(
+            sent[0]["predicted position_cm"], bench.run.forecast(future=table[["current_a"]].tail(30))
+        )
+        upload(bench, table.tail(30))
+        next(each for each in walk(bench.widget) if getattr(each, "label", "") == "forecast").label = "closed loop"
+        await sees(bench, "outside training data")
+        named(bench, "Download CSV").click()
+        np.testing.assert_allclose(sent[1]["predicted position_cm"], bench.run.simulate(table.tail(30)))
+
+    drive(scenario)
+
+
+def test_a_run_without_its_rows_predicts_and_says_what_it_cannot_do(drive, tmp_path):
+    async def scenario(opened):
+        (await opened(TABLE, **QUICK)).run.save(tmp_path / "shared.nbtrain", data=False)
+        bench = await opened(tmp_path / "shared.nbtrain", train=False, autosave=False)
+        await sees(bench, r"Predict typed values strength \d")
+        for tab in TABS:
+            bench.show(tab)
+            await sees(bench, {"Fit": "saved without", "Runs": "opened", "Data": "saved without"}.get(tab, "finished"))
+
+    drive(scenario)
+
+
+def test_binder_is_told_that_nothing_persists(drive, monkeypatch):
+    async def scenario(opened):
+        assert "Nothing persists" in text(await opened(train=False, autosave=False))
+
+    monkeypatch.setenv("BINDER_REPO_URL", "set")
+    drive(scenario)
+
+
+def test_show_refuses_what_does_not_exist_or_apply():
+    bench = nt.workbench(TABLE, autosave=False)
+    for name, options, message in [("contour", {}, "contours"), ("roc", {}, "apply"), ("contours", {"z": 1}, '"z"')]:
+        with pytest.raises(nt.NbtrainError, match=message):
+            bench.show(name, **options)
