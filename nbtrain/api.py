@@ -122,10 +122,14 @@ def load(path: str | PathLike[str] | IO[bytes]) -> Run:
     return Run(model_file.load(path), progress=True)
 
 
-def compare(*runs: Run) -> Result:
-    """Set runs side by side, and say whether their differences on the same rows are larger than chance."""
+def compare(*runs: Run, **named: Run) -> Result:
+    """Set runs side by side, and say whether their differences on the same rows are larger than chance.
+
+    Runs that are passed by keyword go by that name: ``nt.compare(small=run, large=other)``.
+    """
     from nbtrain.analyses import comparison
 
-    if len(runs) < 2 or not all(isinstance(run, Run) for run in runs):
+    every = {f"run {number}": run for number, run in enumerate(runs, 1)} | named
+    if len(every) < 2 or not all(isinstance(run, Run) for run in every.values()):
         raise NbtrainError("compare takes two or more runs, as in nt.compare(run, other).")
-    return comparison.compare(*(run.snapshot for run in runs))
+    return comparison.compare(*(run.snapshot for run in every.values()), names=list(every))

@@ -103,7 +103,9 @@ class _Network(BaseEstimator):  # type: ignore[misc]
 def _inputs(table: pd.DataFrame, taken: list[str]) -> list[str]:
     """Keep every numeric feature, as any estimator does, and those of the others that are categories."""
     free = [name for name in table.columns if name not in taken]
-    inputs = [name for name in free if is_numeric(table[name]) or not review.flaw(table[name], len(table))]
+    inputs = [
+        name for name in free if is_numeric(table[name]) or not review.flaw(review.Cells.of(table[name]), len(table))
+    ]
     if not inputs:
         raise NbtrainError("X has no column of numbers or categories to learn from. Add one.")
     return inputs

@@ -118,11 +118,11 @@ def positions_of(names: Sequence[str], table: pd.DataFrame) -> Integers:
 def read_columns(columns: Sequence[Column], table: pd.DataFrame, warn: bool = False) -> Floats:
     """Return the columns of a table as rows of floats."""
     positions = positions_of([column.name for column in columns], table)
-    if len(table) < 100 and not any(column.categories or column.missing for column in columns):
-        # Picking columns out of a DataFrame one by one would be most of the time of a small prediction.
-        whole = table.to_numpy()
-        if whole.dtype.kind in "fiu" and not np.isinf(picked := whole[:, positions].astype(float)).any():
-            return picked
+    if not any(column.categories or column.missing for column in columns):
+        # Picking columns out of a DataFrame one by one would be most of the time of a small job.
+        whole = table.to_numpy()[:, positions] if len(table) < 100 else table.iloc[:, positions].to_numpy()
+        if whole.dtype.kind in "fiu" and not np.isinf(whole).any():
+            return whole.astype(float, copy=False)
     values = np.empty((len(table), len(columns)), order="F")
     for into, column, position in zip(values.T, columns, positions.tolist(), strict=True):
         into[:] = column.read(table.iloc[:, position], warn)

@@ -22,7 +22,9 @@ def centre_and_spread(values: Floats, scaling: Scaling) -> tuple[float, float]:
     if scaling == "range":
         return centre, half_range
     unit = (values - centre) / half_range  # whose squares neither overflow nor vanish
-    return centre + half_range * float(unit.mean()), half_range * float(unit.std())
+    mean = float(unit.sum()) / len(unit)
+    unit -= mean
+    return centre + half_range * mean, half_range * (float(unit @ unit) / len(unit)) ** 0.5
 
 
 def principal_axes(centred: Floats, keep: float) -> tuple[Floats, Floats]:

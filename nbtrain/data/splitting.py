@@ -8,7 +8,7 @@ import pandas as pd
 
 from nbtrain.arrays import Integers
 from nbtrain.data.columns import dates, locate
-from nbtrain.data.review import flaw
+from nbtrain.data.review import Cells, flaw
 from nbtrain.errors import NbtrainError, listing
 
 PARTS = "train", "validation", "test"
@@ -72,11 +72,18 @@ def in_order(units: Integers, times: Integers) -> Queue:
 
 def identical_rows(table: pd.DataFrame, table_rows: int) -> Integers:
     """Give identical rows, identifiers aside, the same number, unless repeats are in the data's nature."""
-    telling = [name for name in table.columns if not flaw(table[name], table_rows)] or list(table.columns)
-    cells = table[telling].astype({name: str for name in telling if table[name].dtype == object})
-    units, distinct = pd.factorize(pd.util.hash_pandas_object(cells, index=False))
+    hashes, telling = np.zeros(len(table), np.uint64), []
+    for _, column in table.items():
+        if not flaw(cells := Cells.of(column), table_rows):
+            if len(pd.unique(cells.values[:100])) == min(len(table), 100) and len(pd.unique(cells.values)) == len(
+                table
+            ):
+                return np.arange(len(table))
+            hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(cells.values + 0.0)
+            telling.append(column)
+    units, distinct = pd.factorize(hashes)
     if len(distinct) < len(table) / 2:
-        combinations = np.log(cells.nunique(dropna=False).to_numpy(float)).sum()
+        combinations = sum(np.log(len(pd.unique(Cells.of(column).values))) for column in telling)
         if len(distinct) < 20 or combinations < np.log(10 * len(table)):
             return np.arange(len(table))
     return units
@@ -84,7 +91,8 @@ def identical_rows(table: pd.DataFrame, table_rows: int) -> Integers:
 
 def date_order(table: pd.DataFrame) -> tuple[str, Integers] | None:
     """Find a date index or column by which the table is ordered, and number its dates from the earliest."""
-    candidates = {"the index": table.index.to_series(), **{f'"{name}"': table[name] for name in table.columns}}
+    candidates = {} if table.index.dtype.kind in "fiub" else {"the index": table.index.to_series()}
+    candidates |= {f'"{name}"': table[name] for name, dtype in table.dtypes.items() if dtype.kind not in "fiub"}
     for name, cells in candidates.items():
         found = dates(cells)
         if found is None or found.count() < len(found) / 2:

@@ -9,7 +9,7 @@ from nbtrain.errors import NbtrainError
 from nbtrain.networks.multilayer import Layer, Multilayer
 from nbtrain.networks.transfers import TRANSFERS
 
-InitialName: TypeAlias = Literal["nguyen_widrow", "uniform", "fan_in", "linear"]
+InitialName: TypeAlias = Literal["nguyen_widrow", "uniform", "fan_in", "glorot", "linear"]
 
 _STRAIGHT = 0.05  # tanh(x) is x to within 0.1% up to here
 
@@ -27,6 +27,7 @@ def initial_weights(network: Multilayer, method: str, low: Floats, high: Floats,
             _nguyen_widrow(layer, low, high, random)
         else:
             limit = np.sqrt((6 if transfer == "relu" else 3) / len(layer.whole))
+            limit = np.sqrt(6 / sum(layer.links.shape)) if method == "glorot" else limit
             layer.whole[...] = random.uniform(-limit, limit, layer.whole.shape)
         low, high = (np.full(layer.whole.shape[1], end) for end in np.clip(TRANSFERS[transfer].limits, -1, 1))
     return weights

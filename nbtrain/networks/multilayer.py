@@ -124,20 +124,16 @@ class Sweep:
         """Write the derivative by each weight that `delta` implies, as weights by rows."""
         self.backward(layers)
         for signal, delta, span in zip(self.signals, self.deltas, self.network.spans, strict=True):
-            _products(signal, delta, into[span])
+            products(signal, delta, into[span])
 
-    def shared_jacobian(self, factors: Floats | float, into: Floats) -> None:
-        """Write the rows from which the Jacobian of every linear output over one hidden layer is built.
-
-        They are the derivatives of the hidden nodes by their own weights, then the output layer's signal.
-        """
+    def hidden_slopes(self, factors: Floats | float) -> Floats:
+        """Return the derivatives of the first layer's activations by their net inputs, times some factors."""
         pull_back, buffers = self._backward[0]
         self.deltas[0][...] = factors
         pull_back(*buffers)
-        hidden = self.network.spans[0]
-        _products(self.signals[0], self.deltas[0], into[hidden])
-        np.multiply(self.signals[1], factors, into[hidden.stop :])
+        return self.deltas[0]
 
 
-def _products(signal: Floats, delta: Floats, into: Floats) -> None:
+def products(signal: Floats, delta: Floats, into: Floats) -> None:
+    """Write the product of each signal with each delta: a layer's rows of the Jacobian."""
     np.multiply(np.ascontiguousarray(signal)[:, None], delta, into.reshape(len(signal), *delta.shape))

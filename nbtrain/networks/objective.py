@@ -7,6 +7,7 @@ import numpy as np
 
 from nbtrain.arrays import Floats, Integers
 from nbtrain.heartbeat import beat
+from nbtrain.networks.curvature import Curvature, ShallowCurvature
 from nbtrain.networks.losses import Loss, Square
 from nbtrain.networks.multilayer import Layer, Multilayer, Sweep
 
@@ -79,23 +80,11 @@ class Objective:
     def quadratic(self, weights: Floats) -> Quadratic:
         """Return the Gauss-Newton model. It is summed over chunks of rows: the Jacobian is never whole."""
         layers, total, gradient = self._layers(weights), 0.0, self.penalty * weights
-        shared = self._outputs_share_jacobian()
-        size = self.network.spans[0].stop + self.network.sizes[1] + 1 if shared else self.network.size
-        gram = np.zeros((size, size))
-        jacobian = np.empty((size, 0), self.dtype)
-        for sweep, targets, shares in self._chunks(layers):
-            total += self._add_gradient(gradient, layers, sweep, targets, shares)
-            if jacobian.shape[1] != targets.shape[1]:
-                jacobian = np.empty((size, targets.shape[1]), self.dtype)
-            if shared:
-                sweep.shared_jacobian(np.sqrt(2 * shares), jacobian)
-                gram += jacobian @ jacobian.T
-                continue
-            for _ in self.loss.curvature_roots(sweep, targets, shares):
-                sweep.jacobian(layers, jacobian)
-                gram += jacobian @ jacobian.T
-                beat()
-        hessian = _expand_shared(gram, layers) if shared else gram
+        curvature = (ShallowCurvature if self._is_shallow() else Curvature)(self.network, self.loss, layers)
+        for chunk in self._chunks(layers):
+            total += self._add_gradient(gradient, layers, *chunk)
+            curvature.add(*chunk)
+        hessian = curvature.hessian()
         hessian.flat[:: len(hessian) + 1] += self.penalty
         return Quadratic(self._finish(total, weights), gradient, hessian)
 
@@ -180,18 +169,8 @@ class Objective:
     def _finish(self, total: float, weights: Floats) -> float:
         return total + float((self.penalty * weights) @ weights) / 2 if self.decay else total
 
-    def _outputs_share_jacobian(self) -> bool:
-        """Tell whether one Gram matrix serves all outputs, in place of one for each."""
+    def _is_shallow(self) -> bool:
+        """Tell whether `ShallowCurvature` applies."""
         network, weights = self.network, self.rows.weights
         plain = isinstance(self.loss, Square) and (weights is None or weights.shape[1] == 1)
-        return plain and len(network.sizes) == 3 and network.sizes[-1] > 1 and network.transfers[-1] == "linear"
-
-
-def _expand_shared(gram: Floats, layers: list[Layer]) -> Floats:
-    """Build the Hessian from the Gram matrix of `Sweep.shared_jacobian`, by its Kronecker structure."""
-    hidden, output = layers
-    split, outputs = hidden.whole.size, output.whole.shape[1]
-    links = np.tile(output.links, (len(hidden.whole), 1))
-    across = (gram[:split, split:, None] * links[:, None, :]).reshape(split, -1)
-    within = gram[:split, :split] * (links @ links.T)
-    return np.block([[within, across], [across.T, np.kron(gram[split:, split:], np.eye(outputs))]])
+        return plain and len(network.sizes) == 3 and network.transfers[-1] == "linear"

@@ -53,7 +53,7 @@ def _sech(net: Floats, out: Floats) -> None:
 
 
 def _relu(net: Floats, out: Floats) -> None:
-    np.maximum(net, 0.0, out=out)
+    net.clip(0.0, np.inf, out)  # twice as quick as np.maximum with a scalar
 
 
 def _linear(net: Floats, out: Floats) -> None:

@@ -1,5 +1,6 @@
 """A table with the roles of its columns and the parts of its rows."""
 
+import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -78,7 +79,9 @@ class Dataset:
 
     def noting(self, *notes: str) -> "Dataset":
         """Return the dataset with more notes."""
-        return replace(self, notes=(*self.notes, *notes))
+        noted = copy.copy(self)  # which keeps the values that have been read
+        object.__setattr__(noted, "notes", (*self.notes, *notes))
+        return noted
 
     def queue(self, rows: Integers, random: np.random.Generator) -> tuple[Queue, str]:
         """Order rows for dealing into parts or folds, looking at no other row, and say by what rule."""
@@ -119,9 +122,11 @@ def _strata(table: pd.DataFrame, targets: tuple[str, ...]) -> Integers:
 def split(data: Dataset, recipe: Recipe) -> Dataset:
     """Give each row its part."""
     rows = len(data.table)
-    if recipe.shares:
+    assigned: Integers = np.full(rows, TRAIN, np.int8)
+    if recipe.shares == (1, 0, 0):
+        rule = ""
+    elif recipe.shares:
         queue, rule = data.queue(np.arange(rows), np.random.default_rng([recipe.split_seed or 0, _SALT]))
-        assigned: Integers = np.empty(rows, np.int8)
         for part, members in enumerate(queue.cut(recipe.shares)):
             assigned[members] = part
     else:
@@ -135,7 +140,7 @@ def split(data: Dataset, recipe: Recipe) -> Dataset:
             f"Too few rows: {counts[TRAIN]} left to train on. Add rows, or give training a larger share."
         )
     sizes = ", ".join(f"{count:,} {name}" for count, name in zip(counts, (*PARTS, "left out"), strict=True) if count)
-    return data.noting(f"Rows were split {rule}: {sizes}.")
+    return data.noting(f"Rows were split {rule}: {sizes}." if rule else f"Rows were not split: {sizes}.")
 
 
 def given_parts(table: pd.DataFrame, recipe: Recipe) -> Integers:
@@ -161,16 +166,19 @@ def choose_inputs(data: Dataset, recipe: Recipe, needed: bool = True) -> Dataset
     columns: dict[str, Column] = {}
     if both := set(recipe.inputs or ()) & set(recipe.target):
         raise NbtrainError(f"{listing(both)} is both a target and an input. Take it out of inputs.")
-    others = [name for name in data.table.columns if name not in roles(recipe)]
-    targets = [data.table[name][fitted] for name in data.targets]
-    for name in others if recipe.inputs is None else dict.fromkeys(recipe.inputs):
-        cells = data.table[name][fitted]
+    taken, targets = roles(recipe), [review.Cells.of(data.table[name], fitted) for name in data.targets]
+    suspects = []
+    for name in (
+        [n for n in data.table.columns if n not in taken] if recipe.inputs is None else dict.fromkeys(recipe.inputs)
+    ):
+        cells = review.Cells.of(data.table[name], fitted)
         if recipe.inputs is None and name not in recipe.categories:
-            classes = data.stratified and len(targets) == 1
             if flaw := review.flaw(cells, len(data.table)):
                 flaws[name] = flaw
-            elif any(review.copies(cells, target, classes) for target in targets):
+            elif any(review.copies(cells, target, data.stratified and len(targets) == 1) for target in targets):
                 flaws[name] = "is a copy of the target"
+            elif not data.timeline and any(review.mirrors(cells, target) for target in targets):
+                suspects.append(name)
         if name not in flaws:
             columns[name] = review.describe(cells, name in recipe.categories, recipe.missing)
     counters = [name for name, flaw in flaws.items() if flaw == "is an identifier"]
@@ -180,6 +188,11 @@ def choose_inputs(data: Dataset, recipe: Recipe, needed: bool = True) -> Dataset
     notes = [f'"{name}" was left out: it {flaw}.' for name, flaw in flaws.items()]
     if needed and not columns:
         raise NbtrainError(" ".join(["There is no input to learn from.", *notes[:8], "Add columns, or name inputs=."]))
+    if suspects and len(columns) > 1:
+        notes.append(
+            f"{listing(suspects)} follow{'s' * (len(suspects) == 1)} the target almost exactly. Leave out any input "
+            "that is worked out from the target, or is not known until the target is."
+        )
     return replace(data, inputs=tuple(columns.values())).noting(*notes, *notes_on(list(columns.values()), data.table))
 
 
@@ -188,8 +201,8 @@ def notes_on(columns: list[Column], table: pd.DataFrame) -> list[str]:
     notes = []
     for code in dict.fromkeys(code for column in columns for code in column.missing):
         notes.append(f"{code:g} counts as missing in {listing(c.name for c in columns if code in c.missing)}.")
-    for column in columns:
+    for column in filter(lambda column: column.categories, columns):
         cells = table[column.name]
-        if column.categories and (unseen := cells[np.isnan(column.read(cells)) & cells.notna()]).size:
+        if (unseen := cells[np.isnan(column.read(cells)) & cells.notna()]).size:
             notes.append(f'"{column.name}" has {listing(unseen.unique())} in no training row, so it counts as missing.')
     return notes

@@ -12,7 +12,7 @@ from nbtrain.data.scaling import centre_and_spread, principal_axes
 from nbtrain.errors import NbtrainError
 from nbtrain.heartbeat import beat
 from nbtrain.predictor.model import CHUNK_ROWS, check_domain
-from nbtrain.predictor.steps import Affine, Code, Fill, Function, Scale, Step, Steps, Transform, walk
+from nbtrain.predictor.steps import FUNCTIONS, Affine, Code, Fill, Function, Scale, Step, Steps, Transform, walk
 from nbtrain.problems.dataset import Dataset
 from nbtrain.recipe import Recipe
 
@@ -41,13 +41,14 @@ def fit_preparation(data: Dataset, recipe: Recipe, fitted: Mask, flags: bool = T
     scales: list[tuple[float, float]] = []
     flagged: dict[int, float] = {}
     for values, function, table in zip(data.values.T, transform.functions, tables, strict=True):
-        column = Transform((function,))(values[fitted][:, None])[:, 0]
+        column = FUNCTIONS[function](values[fitted])
         missing = np.isnan(column)
         if flags and missing.any():
             flagged[len(means)] = float(missing.mean())
         if table is None:
-            means.append(centre_and_spread(column, "standard")[0])
-            scales.append(centre_and_spread(column, recipe.scaling))
+            standard = centre_and_spread(column, "standard")
+            means.append(standard[0])
+            scales.append(standard if recipe.scaling == "standard" else centre_and_spread(column, recipe.scaling))
         else:
             shares = np.bincount(column[~missing].astype(int), minlength=len(table)) / max((~missing).sum(), 1)
             means += (shares @ table).tolist()
@@ -84,7 +85,7 @@ def prepared(steps: Steps, values: Floats, rows: Integers, dtype: str) -> Floats
 def preparation_notes(data: Dataset, steps: Steps, fitted: Mask) -> list[str]:
     """Say what the preparation does beyond scaling."""
     notes = []
-    counts = [int(np.isnan(column[fitted]).sum()) for column in data.values.T]
+    counts = np.isnan(data.values)[fitted].sum(axis=0).tolist()
     if gaps := [f'"{column.name}" ({count:,})' for column, count in zip(data.inputs, counts, strict=True) if count]:
         flag = ", and a flag says so" if any(isinstance(step, Fill) and step.flagged for step in steps) else ""
         more = f" and {len(gaps) - 8} more columns" if len(gaps) > 8 else ""

@@ -22,6 +22,8 @@ _DESIGNS: dict[str, dict[str, Any]] = {
 }
 _LINEAR = {"hidden": (), "closed_loop": False, "decay": 0.0, "patience": None}
 _CLEAR_GAIN = 0.85  # of the linear model's error: trials stop early on the blocks that judge them, which flatters
+# With little to restrain them these can go far wrong on new inputs, so they must win by more than luck.
+_RISKY, _HANDICAP = ("light weight decay", "a start from the linear model"), 2.0
 _FOLDS, _TRIAL_EPOCHS, _TRIAL_ROWS = 3, 60, 3000
 _EPOCHS, _PATIENCE, _RESTARTS = 150, 50, 4
 _MOST_LM_WEIGHTS = 1000
@@ -37,7 +39,7 @@ def complete(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
         return recipe, choices
     if not recipe.closed_loop or not recipe.hidden:
         return recipe, [
-            f"{recipe.algorithm.title[0].upper()}{recipe.algorithm.title[1:]}, for a small network.",
+            f"Chose {recipe.algorithm.title}, which suits a network of this size.",
             *choices,
         ]
     designs = {name: each for name, each in _DESIGNS.items() if _allowed(problem, asked, each)}
@@ -45,13 +47,16 @@ def complete(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
         designs["linear"] = _LINEAR | ({} if asked.decay is None else {"decay": asked.decay})
     errors = _judged(problem, recipe, designs) if len(designs) > 1 else {}
     linear = errors.pop("linear", np.inf)
-    best = min(errors, key=errors.__getitem__, default=None)
-    if linear < np.inf and (best is None or errors[best] > _CLEAR_GAIN * linear):
+    best = min(errors, key=lambda name: errors[name] * (_HANDICAP if name in _RISKY else 1), default=None)
+    if linear < np.inf and min(errors.values(), default=np.inf) > _CLEAR_GAIN * linear:
         choice = "A linear model: no network simulated held-out blocks clearly better. Set hidden= to train one anyway."
         return recipe.changed(**designs["linear"]), [choice]
     if best:
-        against = f", with {errors[best] / linear:.0%} of a linear model's error" if linear < np.inf else ""
-        choices.append(f"Levenberg-Marquardt with {best}, which simulated held-out blocks best{against}.")
+        against = f" (a linear model: {linear:.3g})" if linear < np.inf else ""
+        choices.append(
+            f"Chose {recipe.algorithm.title} with {best}: in short trials it simulated held-out blocks with an RMSE of "
+            f"{errors[best]:.3g}{against}."
+        )
     recipe = recipe.changed(**designs[best]) if best else recipe
     if recipe.restarts == recipe.members == 1 and asked.hidden is None:
         recipe = recipe.changed(restarts=_RESTARTS if problem.usable.size < 20_000 else 2)

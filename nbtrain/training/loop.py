@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from nbtrain.training.member import Member
 from nbtrain.training.stopping import rule_met
 
 MATRIX_BYTES = 2_000_000_000
+_JUMP = 0x9E3779B97F4A7C15F39CC0605CEDC835  # the golden ratio of the period, as in PCG64.jumped
 _BLOWN_UP = 1e4  # times the initial loss
 _MOST_STAGE_EPOCHS = 25  # for a stage that only prepares for the next
 
@@ -52,6 +54,9 @@ class Loop:
             name = member.recipe.algorithm.name
             raise NbtrainError(f'The trainer "{name}" does not apply to {problem.name}. Use trainer="auto".')
         self.problem = problem.only(member.target)
+        self._seeds = [member.recipe.seed or 0, member.seat, member.attempt, member.target or 0, 0, 1]
+        self._stream = np.random.PCG64(self._seeds)
+        self._origin, self._generator = self._stream.state, np.random.Generator(self._stream)
         self._set_up(member)
 
     def _set_up(self, member: Member) -> None:
@@ -69,7 +74,7 @@ class Loop:
             if member.history.length:
                 member = member._replace(best_score=self._judge(member, self._scores(member.best.weights)))
             else:
-                member = self._record(member, self.task.initial(self._random(member, 0)), [])[0]
+                member = self._record(member, self.task.initial(np.random.default_rng(self._seeds)), [])[0]
             if member.state is None:
                 member = member._replace(state=self.trainer.start(self.task.objective, member.latest.weights))
         return member._replace(stop=member.stop or ("epochs" if member.epoch >= member.last_epoch else None))
@@ -87,7 +92,7 @@ class Loop:
             self._set_up(member)
         epoch = member.epoch + 1
         try:
-            state = self.trainer.step(self.task.objective, member.state, lambda: self._random(member, epoch))
+            state = self.trainer.step(self.task.objective, member.state, partial(self._shuffler, epoch))
         except Converged:
             return self._end(member, "converged")
         reports = [getattr(state, field) for field in self.trainer.reports.values()]
@@ -137,11 +142,11 @@ class Loop:
         score = scores[f"{part}_loss"] if best_by == "error" else -scores[f"{part}_{best_by}"]
         return math.inf if math.isnan(score) else score
 
-    @staticmethod
-    def _random(member: Member, epoch: int) -> np.random.Generator:
-        return np.random.default_rng(
-            [member.recipe.seed or 0, member.seat, member.attempt, member.target or 0, epoch, 1]
-        )
+    def _shuffler(self, epoch: int) -> np.random.Generator:
+        """Return the epoch's own stretch of one stream. Jumping to it is far quicker than seeding anew."""
+        self._stream.state = self._origin
+        self._stream.advance(epoch * _JUMP % 2**128)
+        return self._generator
 
 
 def trained(problem: Problem, member: Member, epochs: float = math.inf) -> Member:

@@ -116,7 +116,8 @@ class Snapshot:
         rules = Counter(member.stop for member in self.chosen)
         rule, count = ("diverged", rules["diverged"]) if rules["diverged"] else rules.most_common(1)[0]
         typical = max((member for member in self.chosen if member.stop == rule), key=lambda member: member.epoch)
-        return f"{stopping.reason(typical, planned).partition(' Kept')[0]} That holds for {count} of {len(self.chosen)} networks."
+        reason = stopping.reason(typical, planned).partition(" Kept")[0]
+        return f"{reason} That holds for {count} of {len(self.chosen)} networks."
 
     @cached_property
     def history(self) -> pd.DataFrame:

@@ -107,3 +107,10 @@ def test_uniform_weights_fill_their_range():
     network = Multilayer((30, 30, 1), ("tanh", "linear"))
     weights = initial_weights(network, "uniform", np.zeros(30), np.ones(30), np.random.default_rng(0))
     assert 0.49 < np.abs(weights).max() <= 0.5
+
+
+@pytest.mark.parametrize("sizes", [(7, 16, 1), (8, 17, 2), (2, 3, 1)])
+def test_the_kronecker_structure_gives_the_plain_hessian(sizes):
+    objective, weights = setting(sizes, ("tanh", "linear"), Square(), weighted=1, rows=2100)
+    plain = Objective(objective.network, Minkowski(2), objective.rows, objective.decay)
+    np.testing.assert_allclose(objective.quadratic(weights).hessian, plain.quadratic(weights).hessian, atol=1e-12)

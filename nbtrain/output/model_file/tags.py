@@ -89,7 +89,7 @@ RECORDS = {
     "classes": _record(decoding.Classes, "name labels threshold positive"),
     "nodes": _record(decoding.Nodes, "names"),
     # Trainers
-    "adam": _record(adam.Adam, "learning_rate batch_size momentum averaging"),
+    "adam": _record(adam.Adam, "learning_rate batch_size momentum averaging sparsity"),
     "adam_state": _record(adam.AdamState, "weights current gradients squares updates epoch"),
     "backprop": _record(backprop.Backprop, "learning_rate momentum batch_size control control_start min_rate max_rate"),
     "backprop_state": _record(

@@ -1,0 +1,95 @@
+"""The Gauss-Newton Hessian, summed over chunks of rows so that the Jacobian is never whole."""
+
+from functools import cache
+
+import numpy as np
+
+from nbtrain.arrays import Floats, Integers
+from nbtrain.heartbeat import beat
+from nbtrain.networks.losses import Loss
+from nbtrain.networks.multilayer import Layer, Multilayer, Sweep, products
+
+_WORTH_PAIRING = 8, 16  # inputs and neurons: with fewer, forming the pairs costs more than it saves
+
+
+class Curvature:
+    """Sums JᵀJ for any network and loss, with one Jacobian for each direction in which the loss curves."""
+
+    def __init__(self, network: Multilayer, loss: Loss, layers: list[Layer]) -> None:
+        self.network, self.loss, self.layers = network, loss, layers
+        self.sums: dict[str, Floats] = {}
+
+    def add(self, sweep: Sweep, targets: Floats, shares: Floats | float) -> None:
+        """Add a chunk of rows, after their forward pass."""
+        jacobian = np.empty((self.network.size, targets.shape[1]), targets.dtype)
+        for _ in self.loss.curvature_roots(sweep, targets, shares):
+            sweep.jacobian(self.layers, jacobian)
+            self._sum("whole", jacobian @ jacobian.T)
+            beat()
+
+    def hessian(self) -> Floats:
+        """Return the sum, in double precision."""
+        return self.sums["whole"].astype(float, copy=False)
+
+    def _sum(self, name: str, term: Floats) -> None:
+        if name in self.sums:
+            self.sums[name] += term
+        else:
+            self.sums[name] = term
+
+
+class ShallowCurvature(Curvature):
+    """Sums it for squared errors of linear outputs over one hidden layer, where it has a Kronecker structure.
+
+    The entry for the weights from inputs i and k to neurons j and l is Σ x_i x_k s_j s_l, with slopes s, times a
+    factor from the output layer. So one sum serves all outputs, and it is symmetric in i, k and in j, l apart,
+    which leaves a quarter of its entries to work out.
+    """
+
+    def add(self, sweep: Sweep, targets: Floats, shares: Floats | float) -> None:
+        """Add a chunk of rows, after their forward pass."""
+        roots = np.sqrt(2 * shares, dtype=targets.dtype)
+        inputs, slopes = np.ascontiguousarray(sweep.signals[0]), sweep.hidden_slopes(roots)
+        hidden = sweep.signals[1] * roots
+        jacobian = np.empty((len(inputs) * len(slopes), targets.shape[1]), targets.dtype)
+        products(inputs, slopes, jacobian)
+        self._sum("across", jacobian @ hidden.T)
+        self._sum("output", hidden @ hidden.T)
+        if len(inputs) >= _WORTH_PAIRING[0] and len(slopes) >= _WORTH_PAIRING[1]:
+            self._sum("pairs", _pairs(inputs) @ _pairs(slopes).T)
+        else:
+            self._sum("within", jacobian @ jacobian.T)
+
+    def hessian(self) -> Floats:
+        """Return the sum, in double precision."""
+        (inputs, units), links = self.layers[0].whole.shape, self.layers[1].links.astype(float)
+        split, outputs = inputs * units, links.shape[1]
+        if "pairs" in self.sums:
+            within = self.sums["pairs"].take(_pair_numbers(units), 1).take(_pair_numbers(inputs), 0).swapaxes(1, 2)
+        else:
+            within = self.sums["within"].reshape(inputs, units, inputs, units)
+        hessian = np.zeros((self.network.size, self.network.size))
+        np.multiply(within, (links @ links.T)[:, None], hessian[:split, :split].reshape(within.shape, copy=False))
+        across = self.sums["across"].reshape(inputs, units, -1, 1) * links[:, None]
+        hessian[:split, split:] = across.reshape(split, -1)
+        hessian[split:, :split] = hessian[:split, split:].T
+        for output in range(split, split + outputs):
+            hessian[output::outputs, output::outputs] = self.sums["output"]
+        return hessian
+
+
+def _pairs(rows: Floats) -> Floats:
+    """Return the product of each row with itself and with each later row."""
+    count, start = len(rows), 0
+    pairs = np.empty((count * (count + 1) // 2, rows.shape[1]), rows.dtype)
+    for first, row in enumerate(rows):
+        np.multiply(row, rows[first:], pairs[start : (start := start + count - first)])
+    return pairs
+
+
+@cache
+def _pair_numbers(count: int) -> Integers:
+    """Return where `_pairs` puts the product of any two rows."""
+    numbers = np.zeros((count, count), int)
+    numbers[np.triu_indices(count)] = np.arange(count * (count + 1) // 2)
+    return np.maximum(numbers, numbers.T)
