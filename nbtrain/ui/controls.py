@@ -47,6 +47,11 @@ class Field:
     def disabled(self, disabled: bool) -> None:
         self.input.disabled = disabled
 
+    @property
+    def refused(self) -> bool:
+        """Whether what the user last entered was refused."""
+        return any(message.value for message in self.widget.children[1:])
+
     def show(self, value: Any) -> None:
         """Show a value, without calling back."""
         with self._quietly():
@@ -266,7 +271,7 @@ def _slider_traits(slider: Slider) -> dict[str, Any]:
         return {**ends, "step": 0.02, "readout_format": ".3g", "value": slider.value}
     if slider.whole:
         return {"min": int(low), "max": int(high), "value": int(slider.value)}
-    step = round_step(high - low or 1, 300)
+    step = round_step(high - low or 1, 500)
     decimals = max(0, -math.floor(math.log10(step)))
     # Steps count from the low end, so that end is round. The high end may be the option's limit, and stays.
     ends = {"min": math.floor(low / step) * step, "max": high}

@@ -57,6 +57,7 @@ def test_every_analysis_opens_with_its_reading_and_closes_whole(run):
         if not find(name).slow:
             explorer = nt.explore(run, name)
             assert explorer.view.result.reading == getattr(run.analyses, name)().reading
+            assert "This view failed" not in words(explorer.view)
             assert len(explorer.view.panel.figures.figures) == len(explorer.view.result.charts)
             explorer.close()
     with pytest.raises(nt.NbtrainError, match="needs classes"):
@@ -91,6 +92,15 @@ def test_a_refusal_is_stated_and_the_options_can_be_reset(run):
     press(view, "back to its default")
     assert view.result.reading == run.analyses.contours().reading
     assert "agee" not in words(view)
+
+
+def test_a_fault_is_shown_and_logged_and_the_view_goes_on(run, caplog):
+    view = View(stand_in(lambda level: 1 / level))
+    view.show(run.snapshot)
+    assert "ZeroDivisionError" in words(view)
+    assert "ZeroDivisionError" in caplog.text
+    view.set(level=2)
+    assert "Level 2" in words(view)
 
 
 def test_an_action_is_that_of_the_result_on_show(run):

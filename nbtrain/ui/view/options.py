@@ -1,5 +1,6 @@
 """The controls of an analysis, made from its typed options and the ranges that its result gives."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -44,7 +45,7 @@ class OptionFields:
         place, kind = (setting.name, None), tuple(columns) * setting.option.columns
         if place in before and self._kinds[place] == kind:
             self.fields[place] = before[place]
-            if len(before[place].widget.children) == 1 or not before[place].widget.children[1].value:
+            if not before[place].refused:
                 before[place].show(value)  # what was refused stays, to be corrected
         else:
             self.fields[place] = control(setting, value, partial(self._on_change, *place), columns)
@@ -54,6 +55,8 @@ class OptionFields:
         kind = (given.whole, given.log) if isinstance(given, Slider) else None
         if isinstance(given, Slider) and chosen is not None:
             given = replace(given, value=chosen)  # the handle stays where the user put it
+        if isinstance(given, Slider) and not math.isfinite(given.low + given.high + given.value):
+            return
         if place in before and self._kinds[place] == kind:
             self.fields[place] = before[place]
             before[place].fit(given)  # type: ignore[attr-defined]

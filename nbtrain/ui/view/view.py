@@ -166,11 +166,15 @@ class View:
             if last and last.result and last.snapshot is snapshot and last.options is frame.options:
                 return self._laid_out(last)
             return self._laid_out(replace(frame, result=self.analysis(snapshot, **frame.options)))
-        except NbtrainError as error:
-            return replace(frame, refusal=str(error))
-        except Exception as error:  # a fault of ours must not freeze the view, nor pass unseen
-            logging.getLogger(__name__).exception("The %s view failed", self.analysis.name)
-            return replace(frame, refusal=f"This view failed with {type(error).__name__}: {error}")
+        except Exception as error:
+            return replace(frame, refusal=self._explained(error))
+
+    def _explained(self, error: Exception) -> str:
+        """Put an error into words. A fault of ours must not freeze the view, nor pass unseen."""
+        if isinstance(error, NbtrainError):
+            return str(error)
+        logging.getLogger(__name__).exception("The %s view failed", self.analysis.name)
+        return f"This view failed with {type(error).__name__}: {error}"
 
     def _laid_out(self, frame: _Frame) -> _Frame:
         charts = frame.result.charts if frame.result else ()
@@ -184,12 +188,15 @@ class View:
 
     def _draw(self, frame: _Frame) -> None:
         self._frame, self._working = frame, False
-        if frame.result:
-            self.panel.show(replace(frame.result, show_table=False) if self._compact else frame.result, frame.scenes)
-        else:
-            self.panel.clear()
-        self._notice.value = text(frame.refusal) or self._invitation()
-        self._show_controls()
+        try:
+            if result := frame.result:
+                self.panel.show(replace(result, show_table=False) if self._compact else result, frame.scenes)
+            else:
+                self.panel.clear()
+            self._notice.value = text(frame.refusal) or self._invitation()
+            self._show_controls()
+        except Exception as error:
+            self._notice.value = text(self._explained(error))
 
     def _show_controls(self) -> None:
         if not (self._controls and (frame := self._frame)):
