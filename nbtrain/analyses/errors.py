@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from nbtrain.analyses.agreement import Pairs, paired, pairs_in, parted, rms, tabulated
+from nbtrain.analyses.agreement import Pairs, outlying, paired, pairs_in, parted, rms, tabulated
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.axes import round_up, row_axis
+from nbtrain.analyses.region import region_of
 from nbtrain.analyses.result import Result
 from nbtrain.analyses.selection import output_choice, output_number
 from nbtrain.analyses.wording import row_name, sentences
@@ -50,11 +51,22 @@ def errors(snapshot: Snapshot, *, split: Split = "all", output: Output = None) -
     reading = sentences(
         f'The largest error in "{name}" is {number(largest)}, in {row_name(snapshot, pairs.rows[worst])}, against an '
         f"RMS error of {number(rms(pairs.errors))}.",
+        _why_outlying(snapshot, int(pairs.rows[worst])) if outlying(pairs.errors)[worst] else "",
         _where_larger(pairs, paired(snapshot, snapshot.rows("train"), picked), name),
         _whether_alike(pairs.pick(np.argsort(places[pairs.rows], kind="stable"))),
     )
     values = {"rmse": rms(pairs.errors), "max_error": abs(largest)}
     return Result(tabulated(snapshot, pairs), values, reading, charts, {"output": output_choice(snapshot, picked)})
+
+
+def _why_outlying(snapshot: Snapshot, row: int) -> str:
+    """Say whether an outlier lies far from the training rows, or is more likely a bad value."""
+    if snapshot.data.fitted(snapshot.recipe)[row]:
+        return "It is an outlier although the model learnt from it, so check its values."
+    region, values = region_of(snapshot), snapshot.data.values[[row]]
+    if region.distances(values)[0] > region.reach:
+        return "That outlier lies far from every training row: collect more rows like it."
+    return "That outlier lies among training rows, so check its values."
 
 
 def _where_larger(pairs: Pairs, training: Pairs, name: str) -> str:

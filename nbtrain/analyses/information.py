@@ -98,10 +98,11 @@ def _settings(snapshot: Snapshot) -> Lines:
     yield "changes", "; ".join(f"at epoch {epoch:,}, {text}" for epoch, text in changes(snapshot))
 
 
-def _written(snapshot: Snapshot, settings: Any) -> dict[str, list[str]]:
+def _written(snapshot: Snapshot, settings: object) -> dict[str, list[str]]:
     """Return ``name=value`` for every setting that is set and applies, by its group."""
     groups: dict[str, list[str]] = {}
-    for name, setting in settings_of(type(settings)).items():
+    kind: Any = type(settings)
+    for name, setting in settings_of(kind).items():
         value = getattr(settings, name)
         unset = setting.default in (None, ()) and value == setting.default
         if not unset and name not in ("trainer", "target") and setting.option.needs in (None, *snapshot.capabilities):

@@ -1,7 +1,8 @@
 """The ROC curve, and what a threshold on it does."""
 
 import math
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def roc(
     costs = false_positive_cost, false_negative_cost
     suggested = None if math.isnan(curves[tuning].area) else curves[tuning].cheapest(*costs)
     stated, observed, sizes = curve.reliability
-    values = {
+    values: dict[str, Any] = {
         "auc": curve.area,
         "grade": grade(curve.area),
         **{f"{part}_auc": each.area for part, each in curves.items()},
@@ -77,12 +78,14 @@ def roc(
         "calibration_error": float(np.abs(stated - observed) @ sizes / sizes.sum()),
         "suggested_threshold": suggested,
     }
+    rates = ", ".join(f"{key} {percent(values[key])}" for key in ("sensitivity", "specificity", "precision"))
     charts = [
         _curve_chart(curves, split, threshold, name),
         _score_chart(curve, threshold, names),
-        matrix_chart(f"At a threshold of {number(threshold)}", counts, names),
+        replace(matrix_chart(f"At a threshold of {number(threshold)}", counts, names), note=rates.capitalize()),
         _reliability_chart(curve, name),
     ]
+    charts = [replace(chart, height=0.8) for chart in charts]  # so that all four follow the slider on one screen
     reading = _reading(curve, curves, split, threshold, name)
     actions = []
     if suggested is not None:

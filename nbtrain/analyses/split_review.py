@@ -112,7 +112,7 @@ def _reading(
     snapshot: Snapshot, worst_first: pd.DataFrame, column: Column, samples: dict[Column, Samples], differing: list[str]
 ) -> str:
     if not differing:
-        name, part = worst_first.index[worst_first["outside"].fillna(0).argmax()]
+        name, part = worst_first.index[int(worst_first["outside"].fillna(0).argmax())]
         share = worst_first["outside"].max()
         outside = f'At worst, {percent(share)} of the {rows_of(part)} lie outside the training range, in "{name}".'
         return sentences(

@@ -152,6 +152,16 @@ def test_the_reading_says_where_errors_are_larger_only_when_they_are():
     assert '"output" is above' in train(funnel, "output", hidden=(), trainer="lm").analyses.errors().reading
 
 
+def test_the_reading_tells_an_outlier_in_new_ground_from_a_bad_value():
+    def reading(column, value):
+        table = surface(200)
+        table.loc[4, column] = value
+        return train(table, "y", split=labels(200), **QUICK).analyses.errors().reading
+
+    assert "far from every training row" in reading("b", 9)
+    assert "among training rows" in reading("y", 9)
+
+
 def test_the_histogram_holds_every_error_in_its_bin():
     run = awkward("plain")
     table = run.analyses.error_histogram(bins=12).table
