@@ -7,6 +7,7 @@ the class error of his "no-shortcut" networks).
 """
 
 import argparse
+import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -107,6 +108,7 @@ def measure(case: Case, method: str, seed: int, intervals: bool) -> dict[str, ob
         found["confidence"], found["right"] = np.asarray(model.predict_proba(inputs)).max(axis=1), outputs == targets
     if method == "search":
         found["trials"] = len(model.trials)
+    print(f"{case.name} {case.split} {method}: {found['error'] / case.published:.3f}", file=sys.stderr)
     return case._asdict() | {"table": None, "method": method} | found
 
 

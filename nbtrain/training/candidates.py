@@ -9,7 +9,7 @@ import numpy as np
 from nbtrain.networks.transfers import TransferName
 from nbtrain.recipe import Recipe
 from nbtrain.trainers import Trainer
-from nbtrain.training.designs import Design, bayesian, smooth, wide
+from nbtrain.training.designs import Design, bayesian, selective, smooth, wide
 
 T = TypeVar("T")
 
@@ -23,7 +23,8 @@ def opening(asked: Recipe, rows: int, noise: float) -> list[Design]:
         wide(rows, 3 * noise),
         smooth((32, 32), 1.5 * noise, epochs=400),
         bayesian((20,), noise, relevance=True),
-        wide(rows, 10 * noise),
+        selective(rows, noise),
+        wide(rows, 0.7 * noise, (96, 96)),
     ]
     return [design for design in usual if _suits(design, asked)]
 
@@ -40,6 +41,8 @@ def drawn(asked: Recipe, rows: int, noise: float, proven: Sequence[Design], rand
     rectified = wide(rows, noise * between(0.3, 20), pick((128,), (64, 64), (96, 96), (64, 64, 64), (128, 64)))
     curved = smooth(pick((16,), (48,), (16, 16), (32, 32), (24, 24, 24)), noise * between(0.2, 8))
     small = bayesian(pick((4,), (8,), (14,), (24,), (6, 6), (10, 8), (14, 10)), noise, pick(True, True, False))
+    if random.random() < 0.25:
+        rectified = replace(rectified, trainer=selective(rows, noise * between(0.1, 4)).trainer)
     families = [
         replace(rectified, epochs=pick(60, 120, 240)),
         replace(curved, transfer=pick(*_CURVES, "relu")),

@@ -14,6 +14,7 @@ from nbtrain.recipe import Recipe
 from nbtrain.trainers import LBFGS, LM, Adam, Bayes, Trainer
 
 MOST_MATRIX_WEIGHTS = 2000  # past this, a trainer that factors a matrix of weights by weights is never worth it
+LIKELIHOOD_NOISE = 0.15  # stands in for the noise variance under cross-entropy, which has none to measure
 _FEWEST_NEURONS = 3
 
 
@@ -51,6 +52,18 @@ def wide(rows: int, decay: float, hidden: tuple[int, ...] | None = None) -> Desi
     trainer = Adam(learning_rate=0.01 if rows < 4000 else 0.005, batch_size=batch, averaging=0.4)
     hidden = hidden or ((64, 64) if rows < 4000 else (96, 96))
     return Design(trainer, hidden, "relu", decay, 120, 30 if rows < 40_000 else 8)
+
+
+def selective(rows: int, noise: float) -> Design:
+    """Return a wide network that silences inputs whose pull on the loss is no more than noise would give them."""
+    design = wide(rows, 1.5 * noise, (48, 48))
+    assert isinstance(design.trainer, Adam)
+    return replace(design, trainer=replace(design.trainer, sparsity=_rounded(0.6 * (noise * rows) ** 0.5)))
+
+
+def _rounded(value: float) -> float:
+    """Keep one digit: it reads well, and a change of units cannot move it."""
+    return float(f"{value:.1g}")
 
 
 def uses_cross_entropy(problem: Supervised, recipe: Recipe) -> bool:
@@ -107,12 +120,14 @@ def fitted(problem: Supervised, asked: Recipe, design: Design, rows: int, allowa
 def _recipe(asked: Recipe, design: Design, hidden: tuple[int, ...]) -> Recipe:
     trainer = design.trainer if asked.trainer == "auto" else asked.algorithm
     own_decay = asked.decay is not None
+    if asked.trainer == "auto" and isinstance(trainer, Adam) and own_decay:
+        trainer = replace(trainer, sparsity=0.0)  # the user has said how much to regularize
     if asked.trainer == "auto" and isinstance(trainer, Bayes) and (own_decay or asked.loss == "minkowski"):
         trainer = LM()
     chosen: dict[str, Any] = {
         "hidden": hidden,
         "transfer": design.transfer,
-        "decay": None if isinstance(trainer, Bayes) else float(f"{design.decay:.1g}"),
+        "decay": None if isinstance(trainer, Bayes) else _rounded(design.decay),
         "initial": "fan_in",
         "dtype": "float64" if asked.scaling == "none" else "float32",
     }
@@ -122,6 +137,11 @@ def _recipe(asked: Recipe, design: Design, hidden: tuple[int, ...]) -> Recipe:
 def describe(problem: Supervised, recipe: Recipe) -> str:
     """Name a complete recipe in a few words."""
     trainer = recipe.algorithm
-    relevance = " with input relevance" * (isinstance(trainer, Bayes) and trainer.relevance)
+    relevance = " (silencing weak inputs)" * selects_inputs(trainer)
     decay = f" with decay {recipe.decay:g}" if recipe.decay else ""
     return f"{problem.network(recipe)} by {trainer.title}{relevance}{decay}"
+
+
+def selects_inputs(trainer: Trainer[Any]) -> bool:
+    """Tell whether a trainer silences inputs that do not help."""
+    return (isinstance(trainer, Bayes) and trainer.relevance) or (isinstance(trainer, Adam) and trainer.sparsity > 0)

@@ -1,6 +1,6 @@
 """A race between a few designs, over as many folds as a budget of work allows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,21 +33,27 @@ def patience(recipe: Recipe) -> int:
 
 @dataclass(eq=False)
 class Entry:
-    """A design in the race, as a complete recipe, with its trial on each fold so far."""
+    """A design in the race.
+
+    Attributes
+    ----------
+    first : Trial
+        Its trial on the first fold, which every entry has.
+    losses : list of ndarray
+        The loss of each judged row, for each fold so far.
+    work : float
+        What its last fold took.
+    """
 
     recipe: Recipe
-    trials: list[Trial] = field(default_factory=list)
-    work: float = 0.0  # that its last trial took
-
-    @property
-    def errors(self) -> Floats:
-        """Its errors on all the rows that have judged it."""
-        return np.concatenate([trial.errors for trial in self.trials])
+    first: Trial
+    losses: list[Floats]
+    work: float
 
     @property
     def loss(self) -> float:
-        """Its mean loss on the first fold, which every entry has."""
-        return float(row_losses(self.trials[0].errors, self.recipe).mean())
+        """Its mean loss on the first fold."""
+        return float(self.losses[0].mean())
 
 
 class Race:
@@ -58,6 +64,8 @@ class Race:
         rows = learnable(problem)
         self.rows = len(rows) if asked.members > 1 else int((problem.data.parts[rows] == TRAIN).sum())
         self.left, self.allowance, self._most_rows = allowances(len(rows))
+        self._twins = 2 if asked.members > 1 else 1
+        self.left *= min(asked.members, 3)
         self._trial_rows = min(len(rows) * (_FOLDS - 1) // _FOLDS, self._most_rows)
         self._random = np.random.default_rng([asked.seed or 0, 4])
         self.folds = problem.data.folds(_FOLDS, self._random, rows)[::-1]  # of dated rows, the latest judge first
@@ -71,12 +79,11 @@ class Race:
         recipe = designs.fitted(self.problem, self.asked, design, self.rows, self.allowance)
         if recipe is None or any(entry.recipe == recipe for entry in self.entries):
             return None
-        if len(self.entries) > 1 and designs.work(self.problem, recipe, self._trial_rows) > 2 * self.left:
+        if len(self.entries) > 1 and self._work(recipe) > 2 * self.left:
             return None
-        entry = Entry(recipe)
-        self._try(entry)
-        self.entries.append(entry)
-        return entry
+        trial, losses, work = self._try(recipe, 0)
+        self.entries.append(Entry(recipe, trial, [losses], work))
+        return self.entries[-1]
 
     def finish(self, favourite: Entry) -> list[Entry]:
         """Go on while the leader is in doubt and work is left. Return the entries, the winner first.
@@ -84,7 +91,7 @@ class Race:
         The favourite is the design that is rarely far off. Others must beat it by more than luck would.
         """
         running, dropped = self.entries, list[Entry]()
-        for _ in self.folds[1:]:
+        for fold in range(1, len(self.folds)):
             running = self._ranked(running, favourite)
             close = [entry for entry in running[:3] if self._gap(entry, running[0], -_CLEARLY) <= 0]
             while close and sum(entry.work for entry in close) > self.left:
@@ -93,13 +100,14 @@ class Race:
                 break
             running, dropped = close, [entry for entry in running if entry not in close] + dropped
             for entry in running:
-                self._try(entry)
+                _, losses, entry.work = self._try(entry.recipe, fold)
+                entry.losses.append(losses)
         return self._ranked(running, favourite) + dropped
 
     def lengthened(self, entry: Entry) -> Recipe:
-        """Return an entry's recipe, with up to twice the epochs if its trials were still gaining as they ended."""
+        """Return an entry's recipe, with up to twice the epochs if its trial was still gaining as it ended."""
         recipe, epochs = entry.recipe, entry.recipe.epochs or 0
-        if np.mean([trial.curve.argmin() for trial in entry.trials]) < 0.75 * epochs:
+        if entry.first.curve.argmin() < 0.75 * epochs:
             return recipe
         affordable = 1.3 * self.allowance / designs.work(self.problem, recipe, self.rows)
         return replace(recipe, epochs=int(round(epochs * float(np.clip(affordable, 1, 2)), -1)) or epochs)
@@ -110,7 +118,7 @@ class Race:
 
     def _gap(self, entry: Entry, rival: Entry, standard_errors: float) -> float:
         """Return how much more an entry loses than a rival on the same rows, plus some standard errors."""
-        gaps = row_losses(entry.errors, self.asked) - row_losses(rival.errors, self.asked)
+        gaps = np.concatenate(entry.losses) - np.concatenate(rival.losses)
         return float(gaps.mean() + standard_errors * gaps.std() / len(gaps) ** 0.5)
 
     def _fold(self, number: int) -> Integers:
@@ -120,13 +128,15 @@ class Race:
             self._parts[number] = sampled(parts, self._most_rows, self._random)
         return self._parts[number]
 
-    def _try(self, entry: Entry) -> None:
-        """Try an entry on its next fold, by rules of stopping that are not the user's, which must not sway the choice."""
-        number = len(entry.trials)
-        parts = self._fold(number)
+    def _work(self, recipe: Recipe) -> float:
+        return self._twins * designs.work(self.problem, recipe, self._trial_rows)
+
+    def _try(self, recipe: Recipe, fold: int) -> tuple[Trial, Floats, float]:
+        """Return a trial, its rows' losses and its work. The user's stopping rules must not sway the choice."""
+        parts = self._fold(fold)
         recipe = replace(
-            entry.recipe,
-            patience=patience(entry.recipe) if self.stops_early else None,
+            recipe,
+            patience=patience(recipe) if self.stops_early else None,
             flat_rule=True,
             goal=None,
             min_gradient=Recipe.min_gradient,
@@ -134,7 +144,11 @@ class Race:
             restarts=1,
             separate=False,
         )
-        trial = tried(self.problem, recipe, parts, np.flatnonzero(parts == VALIDATION), number)
-        entry.trials.append(trial)
-        entry.work = designs.work(self.problem, replace(recipe, epochs=trial.members[0].epoch), self._trial_rows)
-        self.left -= entry.work
+        judged = np.flatnonzero(parts == VALIDATION)
+        trials = [tried(self.problem, recipe, parts, judged, fold + _FOLDS * twin) for twin in range(self._twins)]
+        work = self._work(replace(recipe, epochs=trials[0].members[0].epoch))
+        self.left -= work
+        # The part of the loss that is due to chance falls as 1 / members, so two networks foretell a committee.
+        errors = np.array([trial.errors for trial in trials])
+        alone, joint = row_losses(errors, recipe).mean(axis=0), row_losses(errors.mean(axis=0), recipe)
+        return trials[0], joint - (1 - 2 / recipe.members) * (alone - joint), work

@@ -24,7 +24,7 @@ from nbtrain.training.designs import Design
 from nbtrain.training.parallel import in_parallel, runs_here
 from nbtrain.training.session import Progress, seeded, stated
 from nbtrain.training.snapshot import Snapshot
-from nbtrain.training.trials import OutOfTime, Trial, error_size, learnable, sampled, tried
+from nbtrain.training.trials import OutOfTime, Trial, error_size, learnable, row_losses, sampled, tried
 
 DEFAULT_SECONDS = 20.0
 _GENERATION = 4  # candidates drawn at once, so that other processes can try them side by side
@@ -190,7 +190,7 @@ class Search:
     def _noise(self) -> float:
         """Return the scale of weight decay: the least validation loss so far, unless the loss is a likelihood."""
         if designs.uses_cross_entropy(self.problem, self.asked) or not self._team:
-            return 0.15
+            return designs.LIKELIHOOD_NOISE
         losses = [np.median([trial.noise for trial in each.trials]) for each in self._team]
         return float(min(losses))
 
@@ -215,11 +215,11 @@ class Search:
         recipe = candidate.recipe
         return {
             "network": str(self.problem.network(recipe)),
-            "trainer": recipe.algorithm.name + ", relevance" * bool(getattr(recipe.trainer, "relevance", False)),
+            "trainer": recipe.algorithm.name + ", selective" * designs.selects_inputs(recipe.algorithm),
             "decay": math.nan if recipe.decay is None else recipe.decay,
             "epochs": max(member.epoch for trial in candidate.trials for member in trial.members),
             "folds": len(candidate.trials),
-            "error": error_size(self.problem, candidate.errors(), recipe),
+            "error": error_size(self.problem, row_losses(candidate.errors(), recipe), recipe),
         }
 
     def _publish(self) -> None:
@@ -234,7 +234,7 @@ class Search:
         board["share"] = pd.Series({each.number + 1: share for each, share in team}).reindex(board.index, fill_value=0)
         board = board.sort_values(["share", "folds", "error"], ascending=[False, False, True], kind="stable")
         joint = np.sum([share * each.errors() for each, share in team], axis=0)
-        self._error = error_size(self.problem, joint, self.asked)
+        self._error = error_size(self.problem, row_losses(joint, self.asked), self.asked)
         chosen = "; ".join(f"{designs.describe(self.problem, each.recipe)} ({share:.0%})" for each, share in team)
         choices = (
             *[problems.infer(self.problem.data.table, self.asked)[1]] * (self.asked.problem is None),

@@ -108,7 +108,7 @@ def row_losses(errors: Floats, recipe: Recipe) -> Floats:
     return losses
 
 
-def error_size(problem: Supervised, errors: Floats, recipe: Recipe) -> float:
+def error_size(problem: Supervised, losses: Floats, recipe: Recipe) -> float:
     """Return a typical error to show: the RMSE under a square loss, and in the user's units for one target."""
     unit = problem.described[0].deviation if isinstance(problem, Fitting) and len(problem.described) == 1 else 1
-    return float(unit * row_losses(errors, recipe).mean() ** (1 / _power(recipe)))
+    return float(unit * max(losses.mean(), 0) ** (1 / _power(recipe)))

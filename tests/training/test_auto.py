@@ -61,6 +61,18 @@ def test_random_labels_get_modest_probabilities_with_no_validation_rows():
     assert (chances["a"] - 0.5).abs().mean() < 0.15
 
 
+def test_a_few_useful_inputs_are_found_among_many():
+    table = wave(900, inputs=100).assign(y=lambda table: np.tanh(3 * table.x0) + np.maximum(table.x1, 0))
+    run = train(table[:400])
+    assert designs.selects_inputs(run.recipe.trainer)
+    assert rmse(run, table[400:]) < 0.25  # a linear model of the two right inputs has 0.47
+
+
+def test_a_committee_is_less_restrained_than_one_network():
+    recipe = chosen(wave(70), members=5)
+    assert recipe.patience is None and chosen(wave(70), members=5, patience=4).patience == 4
+
+
 def test_spirals_are_told_apart():
     assert nt.train(nt.example("spirals"), "arm", seed=0, progress=False).scores.accuracy["test"] > 0.95
 

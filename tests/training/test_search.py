@@ -70,9 +70,9 @@ def test_a_dask_cluster_gives_the_same_result():
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "processes": False, "dashboard_address": None}
     alone = searched(trials=4)
-    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster):
-        with joblib.parallel_config(backend="dask"):
-            np.testing.assert_array_equal(searched(trials=4).weights, alone.weights)
+    cluster = distributed.LocalCluster(**options)
+    with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):
+        np.testing.assert_array_equal(searched(trials=4).weights, alone.weights)
 
 
 def test_a_search_that_the_clock_ended_is_repeated_by_its_code(monkeypatch):
