@@ -27,14 +27,17 @@ def tables(rows):
     )
     yield "categories, accents and gaps", mixed, {}
     times = pd.date_range("2020-01-01", periods=rows, freq="min")
-    yield "a column of timestamps", numbers.assign(x0=times), {}
+    everything = mixed.assign(x0=times)
+    yield "timestamps, categories and gaps", everything, {}
+    yield "the same with Windows line ends", everything, {"lineterminator": "\r\n"}
     yield "semicolons and decimal commas", numbers, {"sep": ";", "decimal": ","}
 
 
 def timed(function, *arguments, **keywords):
-    start = time.process_time()
+    """Return the processor's seconds and the clock's, which differ where pandas uses several cores."""
+    start = time.process_time(), time.perf_counter()
     function(*arguments, **keywords)
-    return time.process_time() - start
+    return time.process_time() - start[0], time.perf_counter() - start[1]
 
 
 def main():
@@ -42,11 +45,12 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    print("| File | pandas, s | nbtrain, s | Ratio |\n|---|---|---|---|")
+    print("| File | pandas, CPU s | nbtrain, CPU s | Ratio | Ratio by the clock |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for name, table, dialect in tables(options.rows):
             table.to_csv(path, index=False, **dialect)
+            dialect.pop("lineterminator", None)
             dates = list(table.select_dtypes("datetime"))
             times = [
                 (timed(pd.read_csv, path, parse_dates=dates, **dialect), timed(understand, path))
@@ -54,7 +58,8 @@ def main():
             ]
             theirs, ours = np.min(times, axis=0)
             pd.testing.assert_frame_equal(understand(path).table, table, check_dtype=False)
-            print(f"| {name} | {theirs:.2f} | {ours:.2f} | {ours / theirs:.2f} |", flush=True)
+            cpu, clock = ours / theirs
+            print(f"| {name} | {theirs[0]:.2f} | {ours[0]:.2f} | {cpu:.2f} | {clock:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

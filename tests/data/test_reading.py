@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -6,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nbtrain.data.examples import example
-from nbtrain.data.reading import read
+from nbtrain.data.reading import read, understand
 from nbtrain.errors import NbtrainError, NbtrainWarning
 
 
-def parse(text, encoding="utf-8", **choices):
+def parse(text, /, encoding="utf-8", **choices):
     return read(io.BytesIO(text.encode(encoding)), **choices)
 
 
@@ -75,3 +77,97 @@ def test_a_stray_word_is_missing_with_a_warning(row):
 def test_refusals(text, message):
     with pytest.raises(NbtrainError, match=message):
         parse(text)
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [str.upper, str.swapcase, " {} ".format, "{}\u00a0".format, "{}.".format, lambda word: word.replace(" ", "  ")],
+)
+@pytest.mark.parametrize("words", [("North Bay", "Lyon", "Zürich"), ("yes", "no", "not sure"), ("M", "F", "X")])
+@pytest.mark.parametrize("rows", [[0], [700], range(0, 900, 4)], ids=["first", "late", "many"])
+def test_slips_in_categories_give_the_clean_table(slip, words, rows):
+    clean = pd.DataFrame({"kind": words * 300, "count": range(900)})
+    typed = clean.assign(kind=[slip(word) if at in rows else word for at, word in enumerate(clean["kind"])])
+    pd.testing.assert_frame_equal(understand(io.BytesIO(typed.to_csv(index=False).encode())).table, clean)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (["DREAM", "Dream", "Biscoe", "Biscoe"], ["Dream", "Dream", "Biscoe", "Biscoe"]),
+        (["male", "ｍａｌｅ", "male", "female"], ["male", "male", "male", "female"]),
+        (["AA", "Aa", "aa"] * 3,) * 2,
+        (list("ABCDEFGHIJKabcdefghijk") * 2,) * 2,
+    ],
+)
+def test_spellings(written, meant):
+    assert parse("a,b\n" + "".join(f"{word},1\n" for word in written))["a"].tolist() == meant
+
+
+def test_letters_merged_in_spite_of_regular_use_are_reported_and_can_be_kept():
+    text = "key,n\n" + "A,1\nA,2\na,3\n" * 5
+    with pytest.warns(NbtrainWarning, match="text="):
+        assert set(parse(text)["key"]) == {"A"}
+    assert set(parse(text, text="key")["key"]) == {"A", "a"}
+
+
+def test_serial_dates_stay_numbers_with_a_warning():
+    with pytest.warns(NbtrainWarning, match="spreadsheet's dates"):
+        assert parse("Sale date,n\n45296,1\n45297,2\n")["Sale date"].tolist() == [45296, 45297]
+
+
+@pytest.fixture(scope="module")
+def log():
+    """A table that is longer than the sample from which the layout is worked out."""
+    times = pd.date_range("2024-01-01", periods=600, freq="h", unit="us")
+    return pd.DataFrame({"time": times, "site": ["Lyon", "a, b", "Lyon"] * 200, "load": [0.5, None, 2.25] * 200})
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(("above", "below"), [("", ""), ('A 5" pipe\n\n', ""), ("", "\nSource: the plant\n")])
+def test_a_path_and_an_open_file_agree(tmp_path, log, end, encoding, above, below):
+    table, path = log.replace({"site": {"Lyon": "Zürich"}}), tmp_path / "log.gz"  # the suffix means nothing
+    path.write_text(above + table.to_csv(index=False, lineterminator="\n") + below, encoding, newline=end)
+    pd.testing.assert_frame_equal(read(path), table)
+    pd.testing.assert_frame_equal(read(io.BytesIO(path.read_bytes())), table)
+
+
+@pytest.mark.parametrize("stray", ["now", "today", "2024", "broken", "2024-02-30 00:00:00"])
+def test_a_late_stray_among_dates_is_missing(log, stray):
+    with pytest.warns(NbtrainWarning, match=stray):
+        table = parse(log.to_csv(index=False).replace(str(log["time"][500]), stray))
+    pd.testing.assert_series_equal(table["time"], log["time"].mask(log.index == 500))
+
+
+@pytest.mark.parametrize("written", ["21 Jan 2024 20:00", " 2024-01-21T20:00", "2024-01-21T21:00:00+01:00"])
+def test_a_late_date_in_another_form_is_read(log, written):
+    pd.testing.assert_frame_equal(parse(log.to_csv(index=False).replace(str(log["time"][500]), written)), log)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding):
+    table = parse("site,n\n" + f"{'Lyon' * 50},1\n" * 20_000 + "Zürich,2\n", encoding)
+    assert table["site"].iloc[-1] == "Zürich"
+
+
+def test_a_late_change_of_encoding_is_refused(tmp_path):
+    path = tmp_path / "joined.csv"
+    path.write_bytes(("site,n\n" + f"{'Zürich' * 50},1\n" * 20_000).encode() + "Zürich,2\n".encode("cp1252"))
+    with pytest.raises(NbtrainError, match="encoding="):
+        read(path)
+
+
+def test_text_and_workbooks_need_no_pyarrow(tmp_path, log):
+    for suffix, write in {"csv": log.to_csv, "xlsx": log.to_excel, "parquet": log.to_parquet}.items():
+        write(tmp_path / f"log.{suffix}", index=False)
+    script = """
+import sys
+sys.modules["pyarrow"] = None
+from nbtrain import read
+print(read("log.csv").to_csv(), read("log.xlsx").to_csv(), sep="", end="")
+read("log.parquet")
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == 2 * log.to_csv(lineterminator="\n")
+    assert "needs pyarrow" in done.stderr

@@ -16,7 +16,7 @@ import pandas as pd
 from nbtrain.data.limits import MOST_BYTES
 from nbtrain.data.reading.body import finish
 from nbtrain.data.reading.delimited import read_delimited
-from nbtrain.data.reading.encoding import to_utf8
+from nbtrain.data.reading.encoding import to_utf8, undecodable
 from nbtrain.data.reading.job import Job
 from nbtrain.data.reading.parquet import read_parquet
 from nbtrain.errors import NbtrainError, NbtrainWarning, unknown
@@ -130,9 +130,12 @@ def understand(source: Source, **choices: Unpack[Choices]) -> Understanding:
         raise unknown("keyword", keyword, Choices.__annotations__)
     text = choices.pop("text", None) or ()
     job = Job(**{**choices, "text": [text] if isinstance(text, str) else list(text)})  # type: ignore[arg-type]
-    understood = _understand(_contents(source), job)
-    if isinstance(source, str | os.PathLike):  # so that no output overwrites the file
-        understood.table.attrs["source"] = str(Path(source).expanduser().resolve())
+    data = _contents(source)
+    path = Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
+    job.path = path if path and path.is_file() else None  # a pipe cannot be read twice
+    understood = _understand(data, job)
+    if path:  # so that no output overwrites the file
+        understood.table.attrs["source"] = str(path)
     return understood
 
 
@@ -147,7 +150,10 @@ def _understand(data: bytes, job: Job) -> Understanding:
     elif data.startswith(b"PAR1\x15"):
         return Understanding(read_parquet(data), ("The file is Parquet, which gives each column's type.",))
     else:
-        body = read_delimited(to_utf8(data, job), job)
+        try:
+            body = read_delimited(to_utf8(data, job), job)
+        except UnicodeDecodeError as error:
+            raise undecodable("utf-8", error) from error
     table = finish(body, job)
     return Understanding(table, tuple(job.notes), tuple(job.warnings), sheet, sheets)
 

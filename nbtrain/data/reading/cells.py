@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 # Missing in any column.
@@ -74,6 +75,7 @@ def is_plain(text: str, decimal: str) -> bool:
     return bool(_PLAIN.fullmatch(text))
 
 
+@lru_cache(maxsize=2**13)  # the cells of the sample are read several times
 def number(text: str) -> Number | None:
     """Read a number as people write it: 1,234.5 or 1.234,5 or (12) or $5 or 12 kg."""
     if _PLAIN.fullmatch(text) and text[-4:-3] != ".":  # 1.234 has a second reading

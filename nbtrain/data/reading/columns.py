@@ -1,5 +1,7 @@
 """Turn a column of cells into numbers, dates, booleans or categories."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -8,23 +10,27 @@ from nbtrain.data.reading.cells import DATE, is_missing, number
 from nbtrain.data.reading.dates import parse_dates
 from nbtrain.data.reading.job import Job, count
 from nbtrain.data.reading.numbers import parse_numbers
+from nbtrain.data.reading.trimming import is_parsed
 from nbtrain.data.reading.words import tidy_words
 from nbtrain.errors import listing
 
 _PROBE = 500  # distinct cells tried before a whole column is parsed
 _MANY = 10  # more distinct values than this are measurements, and not codes
+_DATE_NAME = re.compile(r"(?<![a-z])(?:date|datetime|datum|timestamp)(?![a-z])", re.IGNORECASE)
+_SERIALS = 18_264, 73_051  # 1950 and 2100, in days from 1900
 
 
 def convert(name: str, column: pd.Series, decimal: str | None, job: Job) -> pd.Series:
-    """Give a column its type. Each distinct cell is parsed once; a column of numbers is left as it is."""
+    """Give a column its type. Each distinct cell is parsed once; a column of numbers or dates is left as it is."""
     if name in job.text:
         text = column.astype("str").str.strip()
         return text.where(text != "")
-    if pd.api.types.is_numeric_dtype(column):
-        return column
+    if is_parsed(column):
+        _report_serial_dates(name, column, job)
+        return column.dt.as_unit("us") if column.dtype.kind == "M" else column
     codes, distinct = column.factorize()
     counts = np.bincount(codes, minlength=len(distinct))
-    cells = distinct.astype("str").str.strip()
+    cells = pd.Index(distinct).astype("str").str.strip()
     probe = [cell for cell in cells[:: len(cells) // _PROBE + 1] if not is_missing(cell)]
 
     values: pd.Index | None = None
@@ -44,6 +50,19 @@ def convert(name: str, column: pd.Series, decimal: str | None, job: Job) -> pd.S
         if values.isin(["True", "False"]).all():
             values = pd.Index(values == "True")
     return pd.Series(values.take(codes), index=column.index)
+
+
+def _report_serial_dates(name: str, column: pd.Series, job: Job) -> None:
+    """Point out dates that have lost their format. They stay numbers, since other counts of days look the same."""
+    if (
+        column.dtype.kind != "M"
+        and _DATE_NAME.search(name)
+        and _SERIALS[0] <= column.min() <= column.max() < _SERIALS[1]
+    ):
+        job.warnings.append(
+            f'Column "{name}" was read as numbers, such as {column.min():g}, that may be a spreadsheet\'s dates. '
+            "If they are, format the column as dates and save the file again."
+        )
 
 
 def _accept(

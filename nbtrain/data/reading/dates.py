@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 from nbtrain.data.reading.cells import DATE
@@ -43,13 +44,14 @@ def _from_iso(cells: pd.Index) -> pd.DatetimeIndex:
 
 
 def _day_comes_first(name: str, cells: pd.Index, by_day: pd.DatetimeIndex, by_month: pd.DatetimeIndex) -> bool:
-    only_day, only_month = cells[by_day.notna() & by_month.isna()], cells[by_month.notna() & by_day.isna()]
+    day, month = np.asarray(by_day.notna()), np.asarray(by_month.notna())
+    only_day, only_month = cells[day & ~month], cells[month & ~day]
     if len(only_day) and len(only_month):
         cause = f'Column "{name}" has both "{only_day[0]}" and "{only_month[0]}".'
     elif len(only_day) or len(only_month):
         return bool(len(only_day))
     else:
-        example = cells[by_day.notna() & (by_day != by_month)][0]
+        example = cells[day & (by_day != by_month)][0]
         if re.match(r"\d\d?\.", example):  # no country writes the month first with points
             return True
         cause = f'"{example}" in column "{name}" may have the day or the month first.'

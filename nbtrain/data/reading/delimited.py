@@ -3,8 +3,6 @@
 import csv
 import io
 import re
-import warnings
-from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -12,17 +10,17 @@ import pandas as pd
 
 from nbtrain.data.limits import check_size
 from nbtrain.data.reading.body import Body
-from nbtrain.data.reading.cells import MISSING, is_plain, number
+from nbtrain.data.reading.cells import number
 from nbtrain.data.reading.job import Job, count, excerpt
 from nbtrain.data.reading.layout import SAMPLE_ROWS, Layout, find_layout
 from nbtrain.data.reading.numbers import MARKS, decimal_marks
+from nbtrain.data.reading.parser import OPEN_QUOTE, Parser
 from nbtrain.data.reading.separators import NAMES, NO_SEPARATOR, SPACES, align, find_separator, split
-from nbtrain.data.reading.trimming import blank_rows, is_blank, trim
+from nbtrain.data.reading.trimming import is_blank, is_parsed, trim
 from nbtrain.errors import NbtrainError
 
 _SAMPLE_BYTES = 200_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-_OPEN_QUOTE = 'A quotation mark (") opens a cell and is never closed. Close it or remove it.'
 
 
 def read_delimited(data: bytes, job: Job) -> Body:
@@ -41,7 +39,7 @@ def read_delimited(data: bytes, job: Job) -> Body:
     try:
         return _read_table(data, offset, lines, separator, job)
     except csv.Error as error:
-        raise NbtrainError(f"A cell is over {csv.field_size_limit():,} characters long. {_OPEN_QUOTE}") from error
+        raise NbtrainError(f"A cell is over {csv.field_size_limit():,} characters long. {OPEN_QUOTE}") from error
 
 
 def _sample(stream: io.BytesIO) -> list[str]:
@@ -65,17 +63,16 @@ def _read_table(data: bytes, offset: int, lines: list[str], separator: str, job:
         offset + len("".join(lines[: rows[row - 1][1] if row else 0]).encode()) for row in (layout.top, layout.start)
     )
     sample = sample[layout.start :]
-    width = max(layout.width, len(layout.names), *map(len, sample))
-    check_size(data.count(b"\n", start), width)
+    parser = Parser(data, start, separator, sample, max(layout.width, len(layout.names), *map(len, sample)))
 
     marks = decimal_marks(number(cell) for row in sample for cell in row)
     decimal = job.decimal or next(iter(marks), None)
     if decimal:
         job.notes.append(f"The decimal mark is a {MARKS[decimal]}.")
-    body = _read_body(_Parser(data, start, separator, decimal, width), sample, layout, job)
+    body = parser.read(layout, decimal, job)
     table = trim(body, layout, job)
 
-    if uneven := _uneven_row(data, start, separator, table, layout):
+    if uneven := _uneven_row(parser, table, layout):
         if separator == SPACES:
             footer = int((body.index > table.index[-1]).sum())
             if aligned := align(data[top:].decode().split("\n"), footer):
@@ -83,7 +80,7 @@ def _read_table(data: bytes, offset: int, lines: list[str], separator: str, job:
                 job.notes.append("Columns were found by how they line up.")
                 if above := data[offset:top].decode().strip():
                     job.notes.append(f"Left out the text above the table, from {excerpt([above])}.")
-                text = "\n".join(aligned).encode()
+                text, job.path = "\n".join(aligned).encode(), None
                 return _read_table(text, 0, _sample(io.BytesIO(text)), "\t", job)
         _report_uneven(*uneven, len(layout.names) or layout.width, separator, job)
     return Body(table, layout.names, decimal or _decimal_by_default(table, separator))
@@ -99,68 +96,9 @@ def _with_row_names(layout: Layout, sample: list[list[str]]) -> Layout:
     return layout
 
 
-class _Parser:
-    """pandas' parser, set to the body of one file."""
-
-    def __init__(self, data: bytes, start: int, separator: str, decimal: str | None, width: int) -> None:
-        self.data, self.start, self.separator, self.width = data, start, separator, width
-        self.decimal = "." if decimal in (None, separator) else str(decimal)
-        self.undecided = decimal != self.decimal and (decimal is not None or separator != ",")
-
-    def parse(self, text: Collection[int]) -> pd.DataFrame:
-        """Read the `text` columns as written and the others as numbers if they are."""
-        stream = io.BytesIO(self.data)
-        stream.seek(self.start)
-        try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                return pd.read_csv(
-                    stream,
-                    sep=r"\s+" if self.separator == SPACES else self.separator,
-                    names=range(self.width),
-                    dtype=dict.fromkeys(text, "str"),
-                    na_values={at: list(MISSING) for at in range(self.width) if at not in text},
-                    keep_default_na=False,
-                    decimal=self.decimal,
-                    skipinitialspace=True,
-                    skip_blank_lines=self.separator != NO_SEPARATOR,
-                )
-        except pd.errors.ParserError as error:
-            if not (longer := re.search(r"Expected \d+ fields in line \d+, saw (\d+)", str(error))):
-                raise NbtrainError(_OPEN_QUOTE if "EOF inside" in str(error) else str(error)) from error
-            self.width = max(int(longer[1]), *(len(row) for row, _ in _rows(self.data, self.start, self.separator)))
-            check_size(self.data.count(b"\n"), self.width)
-            return self.parse(text)
-
-
-def _read_body(parser: _Parser, sample: list[list[str]], layout: Layout, job: Job) -> pd.DataFrame:
-    """Let pandas read the columns of plain numbers, and keep every other column as it was written."""
-    text = {at for row in sample for at, cell in enumerate(row) if not is_plain(cell, parser.decimal)}
-    if job.text:
-        named = {at for at, name in enumerate(layout.names) if name in job.text}
-        text |= named if len(named) == len(job.text) else set(range(parser.width))
-    body = parser.parse(text)
-    # The sample can be wrong about a column, and says nothing of a decimal mark that comes after it.
-    trusted = "i" if parser.undecided else "if"
-    again = {at for at in range(parser.width) if at not in text and body[at].dtype.kind not in trusted}
-    # As numbers, a cell that is absent looks like one that says NA.
-    if blank_rows(body).any():
-        again.add(next((at for at in range(parser.width) if not is_blank(body[at]).all()), 0))
-    if parser.separator == SPACES and body[layout.width - 1].isna().any():
-        again.add(layout.width - 1)
-    return parser.parse(text | again) if again - text else body
-
-
-def _rows(data: bytes, start: int, separator: str) -> Iterator[tuple[list[str], int]]:
-    stream = io.BytesIO(data)
-    stream.seek(start)
-    return split(map(bytes.decode, stream), separator)
-
-
-def _uneven_row(
-    data: bytes, start: int, separator: str, table: pd.DataFrame, layout: Layout
-) -> tuple[list[str], int] | None:
+def _uneven_row(parser: Parser, table: pd.DataFrame, layout: Layout) -> tuple[list[str], int] | None:
     """Find a row of data, and its line, with more cells than the table has columns, or else with fewer."""
-    width = len(layout.names) or layout.width
+    width, separator = len(layout.names) or layout.width, parser.separator
     if table.empty or separator == NO_SEPARATOR:
         return None
     long = [table.index[~is_blank(table[at])] for at in range(width, table.shape[1])]
@@ -169,13 +107,13 @@ def _uneven_row(
         named = max((at for at, name in enumerate(layout.names) if name), default=width - 1)
         gaps = table.index[is_blank(table[named])]
         # Counting separators spares a second pass over a file whose rows are all whole.
-        if not len(gaps) or (separator != SPACES and data.count(separator.encode(), start) == len(table) * (width - 1)):
+        if not len(gaps) or (separator != SPACES and parser.count(separator) == len(table) * (width - 1)):
             return None
         suspects, width = set(gaps), named + 1
-    rows = (row for row in _rows(data, start, separator) if len(row[0]) > 1 or any(row[0]))
+    rows = (row for row in parser.rows() if len(row[0]) > 1 or any(row[0]))
     for index, (cells, line) in enumerate(islice(rows, max(suspects) + 1)):
         if index in suspects and (len(cells) < width or any(cells[len(layout.names) or layout.width :])):
-            return cells, line + data.count(b"\n", 0, start)
+            return cells, line + parser.data.count(b"\n", 0, parser.start)
     return None
 
 
@@ -193,7 +131,7 @@ def _report_uneven(cells: list[str], line: int, width: int, separator: str, job:
 
 def _decimal_by_default(table: pd.DataFrame, separator: str) -> str | None:
     """Settle the decimal mark when the top rows did not show one."""
-    text = [column for _, column in table.items() if not pd.api.types.is_numeric_dtype(column)]
+    text = [column for _, column in table.items() if not is_parsed(column)]
     if separator == ",":
         return "."
     cells = [cell.strip() for column in text for cell in column[column.str.contains(r"\d[.,]\d")].unique()[:5000]]

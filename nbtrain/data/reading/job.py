@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from nbtrain.errors import NbtrainError
 
@@ -18,6 +19,7 @@ class Job:
     skip: int | None = None
     dayfirst: bool | None = None
     text: Sequence[str] = ()
+    path: Path | None = None  # the file, for as long as its bytes hold the same cells as the text being read
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

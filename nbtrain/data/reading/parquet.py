@@ -15,7 +15,7 @@ def read_parquet(data: bytes) -> pd.DataFrame:
         import pyarrow
         import pyarrow.parquet
     except ImportError as error:
-        raise NbtrainError('Reading Parquet needs pyarrow: pip install "nbtrain[parquet]".') from error
+        raise NbtrainError("Reading Parquet needs pyarrow: pip install pyarrow.") from error
     try:
         file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
         check_size(file.metadata.num_rows, file.metadata.num_columns)

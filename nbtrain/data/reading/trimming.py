@@ -18,17 +18,25 @@ _TOTAL = re.compile(
 )
 
 
+def is_parsed(column: pd.Series) -> bool:
+    """Tell whether a column holds numbers or dates, and not cells as they were written."""
+    return column.dtype.kind in "iufM"
+
+
 def is_blank(column: pd.Series) -> Mask:
     """Mark the cells that hold nothing."""
-    if pd.api.types.is_numeric_dtype(column):
+    if is_parsed(column):
         return column.isna().to_numpy()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        blank: Mask = is_blank(column.cat.categories.to_series())[column.cat.codes]
+        return blank
     return (column.astype("str").str.strip() == "").to_numpy()
 
 
 def blank_rows(body: pd.DataFrame) -> Mask:
     """Mark the rows that hold nothing, looking no further along a row than its first filled cell."""
     blank = np.ones(len(body), dtype=bool)
-    for _, column in sorted(body.items(), key=lambda item: not pd.api.types.is_numeric_dtype(item[1])):
+    for _, column in sorted(body.items(), key=lambda item: not is_parsed(item[1])):
         blank[blank] = is_blank(column if blank.all() else column[blank])
         if not blank.any():
             break
@@ -90,9 +98,9 @@ def _without_footer(body: pd.DataFrame, layout: Layout, job: Job) -> pd.DataFram
 
 def _without_repeated_headers(body: pd.DataFrame, layout: Layout, job: Job) -> pd.DataFrame:
     named = [(at, name) for at, name in enumerate(layout.names) if name and at in body]
-    if not named or not layout.valued or any(pd.api.types.is_numeric_dtype(body[at]) for at, _ in named):
+    if not named or not layout.valued or any(is_parsed(body[at]) for at, _ in named):
         return body
-    repeated = np.all([body[at].astype("str").str.strip() == name for at, name in named], axis=0)
+    repeated: Mask = np.all([body[at].astype("str").str.strip() == name for at, name in named], axis=0)
     if repeated.any():
         job.notes.append(f"Left out {count(int(repeated.sum()), 'repeat')} of the header.")
     return body[~repeated]
