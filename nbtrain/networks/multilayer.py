@@ -47,15 +47,18 @@ class Multilayer:
         """The number of weights, biases included."""
         return int(self.spans[-1].stop)
 
-    @property
+    @cached_property
     def chunk_rows(self) -> int:
         """How many rows to pass at once, so that the buffers stay in the processor's cache."""
         return min(max(2**16 // max(self.sizes), 256), 2048)
 
     def layers(self, vector: Floats) -> list[Layer]:
         """Return views of a flat vector of weights, or of their derivatives."""
-        wholes = [vector[span].reshape(-1, units) for span, units in zip(self.spans, self.sizes[1:], strict=True)]
-        return [Layer(whole, whole.T, whole[:-1]) for whole in wholes]
+        layers = []
+        for span, units in zip(self.spans, self.sizes[1:], strict=True):
+            whole = vector[span].reshape(-1, units)
+            layers.append(Layer(whole, whole.T, whole[:-1]))
+        return layers
 
     def __str__(self) -> str:
         transfers = "/".join(dict.fromkeys(self.transfers[:-1])) or self.transfers[-1]

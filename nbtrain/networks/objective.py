@@ -51,6 +51,8 @@ class Objective:
         self.penalty: Floats = np.zeros(network.size, self.dtype)  # the decay term's second derivatives
         for layer in network.layers(self.penalty):
             layer.links[...] = 2 * decay / self.cells
+        self._passed: Floats | None = None
+        self._outputs = np.empty(rows.targets.shape[::-1], self.dtype)
         self._sweeps: dict[int, Sweep] = {}
         self._part = np.empty(network.size, self.dtype)
         self._part_layers = network.layers(self._part)
@@ -59,29 +61,34 @@ class Objective:
         return len(self.rows.inputs)
 
     def outputs(self, weights: Floats, rows: Rows) -> Floats:
-        """Return the network's outputs for any rows, as outputs by rows."""
-        outputs = np.empty(rows.targets.shape[::-1], self.dtype)
-        for span, sweep in self._forward(self._layers(weights), rows):
-            outputs[:, span] = sweep.outputs
+        """Return the network's outputs, as outputs by rows, for rows that begin with the objective's own."""
+        outputs, layers = np.empty(rows.targets.shape[::-1], self.dtype), self._layers(weights)
+        own = len(self)
+        if weights is self._passed:  # most trainers have just evaluated the weights that they return
+            outputs[:, :own] = self._outputs
+        for stretch in [slice(own)] * (weights is not self._passed) + [slice(own, None)]:
+            into = outputs[:, stretch]
+            for span, sweep in self._forward(layers, rows.inputs[stretch]):
+                into[:, span] = sweep.outputs
         return outputs
 
     def value(self, weights: Floats) -> float:
         """Return the objective."""
-        total = sum(self._sum(*chunk) for chunk in self._chunks(self._layers(weights)))
+        total = sum(self._sum(*chunk) for chunk in self._chunks(weights, self._layers(weights)))
         return self._finish(total, weights)
 
     def gradient(self, weights: Floats) -> tuple[float, Floats]:
         """Return the objective and its gradient."""
         layers, total, gradient = self._layers(weights), 0.0, self.penalty * weights
-        for chunk in self._chunks(layers):
+        for chunk in self._chunks(weights, layers):
             total += self._add_gradient(gradient, layers, *chunk)
         return self._finish(total, weights), gradient
 
     def quadratic(self, weights: Floats) -> Quadratic:
-        """Return the Gauss-Newton model. It is summed over chunks of rows: the Jacobian is never whole."""
+        """Return the Gauss-Newton model."""
         layers, total, gradient = self._layers(weights), 0.0, self.penalty * weights
         curvature = (ShallowCurvature if self._is_shallow() else Curvature)(self.network, self.loss, layers)
-        for chunk in self._chunks(layers):
+        for chunk in self._chunks(weights, layers):
             total += self._add_gradient(gradient, layers, *chunk)
             curvature.add(*chunk)
         hessian = curvature.hessian()
@@ -94,18 +101,21 @@ class Objective:
         The caller changes `weights` in place between batches.
         """
         layers, slope, gradient = self.network.layers(weights), self.loss.slope, self._part
-        size = min(size, len(self))
+        whole = self._sweep(size := min(size, len(self)))
+        pull = np.empty_like(gradient)
         share = len(self) / (size * self.cells)  # the same for a short last batch, whose rows count no more
         for inputs, targets, row_weights in self._shuffled(size, random):
-            for start in range(0, len(inputs), size):
-                span = slice(start, start + size)
-                batch = inputs[span]
-                sweep = self._sweep(len(batch))
-                sweep.forward(layers, batch.T)
-                slope(sweep, targets[span].T, share if row_weights is None else share * row_weights[span].T)
+            inputs, targets = inputs.T, targets.T
+            for start in range(0, inputs.shape[1], size):
+                batch = inputs[:, start : (stop := start + size)]
+                sweep = whole if stop <= inputs.shape[1] else self._sweep(batch.shape[1])
+                sweep.forward(layers, batch)
+                slope(
+                    sweep, targets[:, start:stop], share if row_weights is None else share * row_weights[start:stop].T
+                )
                 sweep.gradient(layers, self._part_layers)
                 if self.decay:
-                    gradient += self.penalty * weights
+                    gradient += np.multiply(self.penalty, weights, pull)
                 yield gradient
 
     def row_jacobians(self, weights: Floats, random: np.random.Generator) -> Iterator[tuple[Floats, Floats]]:
@@ -132,20 +142,23 @@ class Objective:
             self._sweeps[rows] = Sweep(self.network, rows, self.dtype)
         return self._sweeps[rows]
 
-    def _forward(self, layers: list[Layer], rows: Rows) -> Iterator[tuple[slice, Sweep]]:
+    def _forward(self, layers: list[Layer], rows: Floats) -> Iterator[tuple[slice, Sweep]]:
         step = self.network.chunk_rows
-        for start in range(0, len(rows.inputs), step):
+        for start in range(0, len(rows), step):
             beat()
-            inputs = rows.inputs[start : start + step]
+            inputs = rows[start : start + step]
             sweep = self._sweep(len(inputs))
             sweep.forward(layers, inputs.T)
             yield slice(start, start + step), sweep
 
-    def _chunks(self, layers: list[Layer]) -> Iterator[tuple[Sweep, Floats, Floats | float]]:
+    def _chunks(self, weights: Floats, layers: list[Layer]) -> Iterator[tuple[Sweep, Floats, Floats | float]]:
         """Yield each chunk after its forward pass, with its targets and its cells' shares of the objective."""
-        _, targets, weights = self.rows
-        for span, sweep in self._forward(layers, self.rows):
-            yield sweep, targets[span].T, (1 if weights is None else weights[span].T) / self.cells
+        inputs, targets, row_weights = self.rows
+        self._passed = None
+        for span, sweep in self._forward(layers, inputs):
+            self._outputs[:, span] = sweep.outputs
+            yield sweep, targets[span].T, (1 if row_weights is None else row_weights[span].T) / self.cells
+        self._passed = weights
 
     def _shuffled(self, size: int, random: np.random.Generator, block: int = _SHUFFLED_ROWS) -> Iterator[Rows]:
         order, step = random.permutation(len(self)), max(block // size, 1) * size
