@@ -4,6 +4,7 @@ The pictures are filled contours and not images, which would blink each time tha
 """
 
 from itertools import pairwise
+from typing import Any, cast
 
 import contourpy
 import numpy as np
@@ -25,7 +26,7 @@ def diagram(network: Inside) -> str:
     for depth, (surfaces, links) in enumerate(zip(network.surfaces, network.links, strict=True)):
         names = ["x", "y"] if depth == 0 else [f"Layer {depth}, neuron {node + 1}" for node in range(len(surfaces))]
         nodes = "".join(_node(surface, name, depth == 0) for surface, name in zip(surfaces, names, strict=True))
-        parts += [f'<div class="nbp-layer" style="--nodes:{len(surfaces)}">{nodes}</div>', _lines(links)]
+        parts += [f'<div class="nbp-layer">{nodes}</div>', _lines(links)]
     return "".join(parts)
 
 
@@ -35,7 +36,7 @@ def _node(surface: Floats, name: str, labelled: bool) -> str:
     for sign, colour in zip((-1, 1), CLASSES, strict=True):
         tracer = contourpy.contour_generator(places, places[::-1], sign * surface, fill_type="ChunkCombinedOffset")
         for level in _LEVELS:
-            (corners,), (starts,) = tracer.filled(level, np.inf)  # type: ignore[misc]
+            (corners,), (starts,) = cast(Any, tracer.filled(level, np.inf))
             if corners is not None:
                 flat, ends = list(map(str, corners.round().astype(int).ravel().tolist())), (2 * starts).tolist()
                 outline = "".join(f"M{' '.join(flat[start:end])}" for start, end in pairwise(ends))

@@ -21,7 +21,11 @@ _MAIN = {
     "paused": {"description": "Resume", "icon": "play", "tooltip": "Go on from this epoch."},
 }
 _TRAIN = {"description": "Train", "icon": "play", "tooltip": "Train the network."}
-_MENUS = {"learning_rate": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0), "pace": (2, 5, 20, 60, 200)}
+_MENUS = {
+    "noise": (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5),
+    "learning_rate": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+    "pace": (2, 5, 20, 60, 200),
+}
 _SHAPES = {
     "circle": "A disc inside a ring. How few neurons can fence it in?",
     "xor": "Opposite corners match, so no straight line will do.",

@@ -95,7 +95,7 @@ def status(experiment: Experiment) -> str:
         return experiment.snapshot.stop_reason
     if len(experiment.points) >= MOST_POINTS:
         return f"The square is full, with {MOST_POINTS:,} points. Erase some to draw more."
-    return "Click or drag in the square to draw points, even while it trains."
+    return "Click or drag to draw points, even while it trains."
 
 
 def _css() -> str:

@@ -22,7 +22,7 @@ def _circle(classes: Integers, random: np.random.Generator) -> Floats:
 
 def _xor(classes: Integers, random: np.random.Generator) -> Floats:
     side = random.choice([-1, 1], len(classes))
-    return np.array([side, side * (2 * classes - 1)]) * random.uniform(0.06, 0.92, (2, len(classes)))
+    return random.uniform(0.06, 0.92, (2, len(classes))) * np.stack([side, side * (2 * classes - 1)], dtype=float)
 
 
 def _blobs(classes: Integers, random: np.random.Generator) -> Floats:
@@ -35,7 +35,7 @@ def _spirals(classes: Integers, random: np.random.Generator) -> Floats:
 
 
 def _polar(radius: Floats, angle: Floats) -> Floats:
-    return radius * np.array([np.cos(angle), np.sin(angle)])
+    return np.stack([radius * np.cos(angle), radius * np.sin(angle)])
 
 
 _PLACES: dict[str, Callable[[Integers, np.random.Generator], Floats]] = {

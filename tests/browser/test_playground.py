@@ -1,0 +1,66 @@
+import pytest
+
+from tests.browser.probes import eventually, pixels, spot
+
+OVERFLOW = """() => {
+    const root = document.querySelector('.nbp-root'), {right, bottom} = root.getBoundingClientRect();
+    const counters = [...root.querySelectorAll('.nbp-columns button')].map(each => each.getBoundingClientRect());
+    return root.scrollWidth > root.clientWidth || right > innerWidth || bottom > innerHeight
+        || counters.some((box, index) => index && box.width && box.left < counters[index - 1].right);
+}"""
+
+
+def leaning(page, *places):
+    """Name the colour that the output has around places, each from 0 to 1 across and up."""
+    image = pixels(page.locator(".nbp-output .nbtrain-plot"))
+    patches = [image[int((1 - y) * len(image)) :, int(x * len(image)) :][:9, :9].mean(axis=(0, 1)) for x, y in places]
+    return ["orange" if red > blue + 25 else "blue" if blue > red + 25 else "neither" for red, _, blue in patches]
+
+
+def test_a_shape_is_learnt_and_the_network_can_be_changed(notebook):
+    book = notebook(["import nbtrain as nt; play = nt.playground(pace=60); play"])
+    book.run(0)
+    page = book.page
+    book.click("Step")
+    eventually(book, lambda: page.locator(".nbp-epoch b").inner_text() == "1")
+    untrained = pixels(page.locator(".nbp-node").last)
+    book.click("Resume")
+    eventually(book, lambda: leaning(page, (0.5, 0.5), (0.03, 0.03), (0.93, 0.95)) == ["blue", "orange", "orange"])
+    book.click("Pause")
+    eventually(book, lambda: page.locator(".nbp-epoch b").inner_text() == f"{book.eval('play.run.epoch'):,}")
+    assert abs(pixels(page.locator(".nbp-node").last) - untrained).mean() > 3
+
+    page.get_by_title("Add a neuron.").first.click()
+    page.get_by_title("Add a hidden layer.").click()
+    eventually(book, lambda: page.locator(".nbp-node").count() == 2 + 5 + 2 + 2)
+    page.locator(".nbp-toolbar select").first.select_option(label="relu")
+    book.until("'2-5-2-2-2 relu' in str(play.run)")
+
+    book.exec("play.set(hidden=(8, 8, 8, 8))")
+    eventually(book, lambda: page.locator(".nbp-node").count() == 34)
+    assert not page.evaluate(OVERFLOW)
+    assert book.errors == []
+
+
+def test_points_are_drawn_learnt_and_erased(notebook):
+    book = notebook(["import nbtrain as nt; play = nt.playground('blank', hidden=3, pace=200); play"], dark=True)
+    book.run(0)
+    page = book.page
+    page.locator(".nbp-empty").wait_for()
+    page.mouse.click(*spot(page, 0.25, 0.75))
+    assert book.until("play.points[['x', 'y']].to_numpy().tolist()") == [pytest.approx([-1, 1], abs=0.05)]
+
+    book.click("orange")
+    page.mouse.move(*spot(page, 0.6, 0.2))
+    page.mouse.down()
+    page.mouse.move(*spot(page, 0.9, 0.4), steps=10)
+    page.mouse.up()
+    book.until("(play.points['class'] == 'orange').sum() > 2")
+    book.click("Train")
+    eventually(book, lambda: leaning(page, (0.2, 0.85), (0.8, 0.15)) == ["blue", "orange"])
+
+    book.click("erase")
+    page.mouse.click(*spot(page, 0.25, 0.75))
+    page.locator(".nbp-empty").wait_for()
+    assert book.eval("play.points['class'].unique()") == ["orange"]
+    assert book.errors == []
