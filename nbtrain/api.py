@@ -60,8 +60,8 @@ def train(table: Any, target: Any = None, *, progress: bool = True, n_jobs: int 
     >>> run = nt.train(nt.example("concrete"), target="strength", seed=0)
     >>> run.scores
     """
-    session = Session.begin(*table_and_recipe(table, {"target": target, **settings}), n_jobs)
-    return Run(run_to_end(session, progress), progress)
+    table, recipe = table_and_recipe(table, {"target": target, **settings})
+    return Run(run_to_end(lambda: Session.begin(table, recipe, n_jobs), progress), progress)
 
 
 def committee(table: Any, target: Any = None, *, members: int = 10, **settings: Any) -> Run:
@@ -111,8 +111,8 @@ def search(
     """
     from nbtrain.training.search import Search
 
-    work = Search.begin(*table_and_recipe(table, {"target": target, **settings}), seconds, trials, n_jobs)
-    return Run(run_to_end(work, progress), progress)
+    table, recipe = table_and_recipe(table, {"target": target, **settings})
+    return Run(run_to_end(lambda: Search.begin(table, recipe, seconds, trials, n_jobs), progress), progress)
 
 
 def load(path: str | PathLike[str] | IO[bytes]) -> Run:

@@ -1,6 +1,7 @@
 """The Run that users hold."""
 
 import html
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
@@ -229,13 +230,12 @@ class Run:
         **changes
             Other settings of training and stopping, such as ``trainer="lm"`` or ``learning_rate=0.01``.
         """
-        return self._after(Session.resume(self.snapshot, n_jobs, epochs=epochs, **changes), progress)
+        return self._after(lambda: Session.resume(self.snapshot, n_jobs, epochs=epochs, **changes), progress)
 
     def retrain(self, *, progress: bool | None = None, n_jobs: int | None = None, **changes: Any) -> "Run":
         """Train anew with some of `nbtrain.train`'s settings changed. Rows keep their parts."""
-        return self._after(
-            Session.begin(self.snapshot.data.table, retraining(self.snapshot, changes), n_jobs), progress
-        )
+        table, recipe = self.snapshot.data.table, retraining(self.snapshot, changes)
+        return self._after(lambda: Session.begin(table, recipe, n_jobs), progress)
 
     def with_threshold(self, threshold: float | None, positive: Any = None) -> "Run":
         """Return a run that predicts a class whenever its probability is at least `threshold`.
@@ -292,8 +292,8 @@ class Run:
         rivals = {f"{headline} of {name}": scores[headline] for name, scores in baselines(self.snapshot).items()}
         return self.snapshot.scores.assign(**rivals)
 
-    def _after(self, session: Session, progress: bool | None) -> "Run":
-        return replace(self, snapshot=run_to_end(session, self.progress if progress is None else progress))
+    def _after(self, begin: Callable[[], Session], progress: bool | None) -> "Run":
+        return replace(self, snapshot=run_to_end(begin, self.progress if progress is None else progress))
 
     def _ahead(
         self, outputs: Floats, horizons: Integers, index: "pd.Index[Any]", interval: float | None

@@ -29,7 +29,9 @@ def plateaus(errors: Floats) -> list[Stretch]:
     found = []
     while lengths.any():
         start, end = int(lengths.argmax()), int(ends[lengths.argmax()])
-        found.append((start * stride, min(end * stride, last)))
+        stretch = errors[start * stride : end * stride + 1]
+        if np.median(stretch) <= lowest[start] * (1 + _FLAT_GAIN):  # an error that swings or climbs is not flat
+            found.append((start * stride, min(end * stride, last)))
         lengths[(starts <= end) & (ends >= start)] = 0
     return sorted(found)
 
@@ -37,10 +39,11 @@ def plateaus(errors: Floats) -> list[Stretch]:
 def oscillations(errors: Floats) -> list[Stretch]:
     """Find the stretches in which the error keeps jumping up and coming back."""
     block = _LEAST_EPOCHS << (len(errors) // 500).bit_length()
-    peaks = (errors[1:-1] > _SWING * errors[:-2]) & (errors[2:] < errors[1:-1])
-    if not peaks.any():
+    rises, falls = errors[2:] > _SWING * errors[1:-1], _SWING * errors[2:] < errors[1:-1]
+    if not rises.any():
         return []
-    shaky = np.bincount(np.flatnonzero(peaks) // block) >= block / 5
+    ups, downs = (np.add.reduceat(moves, np.arange(0, len(moves), block), dtype=int) for moves in (rises, falls))
+    shaky = (ups >= block / 5) & (downs >= block / 10)
     edges = np.flatnonzero(np.diff(shaky, prepend=False, append=False)) * block + 1
     return [(start, min(end, len(errors) - 1)) for start, end in edges.reshape(-1, 2).tolist()]
 

@@ -1,7 +1,7 @@
 """Whether two models differ by more than chance on the rows that neither has seen."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -149,3 +149,10 @@ def _t_test(differences: Floats, units: Integers) -> float:
     sums = np.bincount(units, differences - mean)
     error = math.sqrt(sums @ sums * len(sums) / (len(sums) - 1)) / len(differences)
     return 2 * float(stdtr(len(sums) - 1, -abs(mean) / error)) if error else float(mean == 0)
+
+
+def share_interval(share: Any, count: Any) -> tuple[Any, Any]:
+    """Return Wilson's 95% interval for a share, or for arrays of them. It stays honest for few rows."""
+    spread = 1.96**2 / count
+    centre, reach = share + spread / 2, np.sqrt(share * (1 - share) * spread + spread**2 / 4)
+    return (centre - reach) / (1 + spread), (centre + reach) / (1 + spread)

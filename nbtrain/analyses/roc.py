@@ -8,6 +8,7 @@ import numpy as np
 
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.confusion import matrix_chart, rows_with_chances
+from nbtrain.analyses.paired_test import share_interval
 from nbtrain.analyses.result import Action, Result, Slider
 from nbtrain.analyses.roc_curve import RocCurve, grade
 from nbtrain.analyses.selection import filled_parts, output_choice, output_number, remembered, tuning_part
@@ -90,7 +91,11 @@ def roc(
     actions = []
     if suggested is not None:
         if not np.array_equal(curves[tuning].counts(suggested), curves[tuning].counts(threshold)):
-            reading += f" On the {rows_of(tuning)}, a threshold of {suggested:g} costs least."
+            (_, alarms), (misses, _) = curves[tuning].counts(suggested).tolist()
+            reading += (
+                f" On the {rows_of(tuning)}, a threshold of {suggested:g} costs least, with misses on {misses:,} rows "
+                f"and false alarms on {alarms:,}."
+            )
         actions.append(_adopting(f"Adopt the suggested {suggested:g}", suggested, name))
     actions.append(_adopting("Adopt this threshold", threshold, name))
     controls = {
@@ -167,12 +172,10 @@ def _score_chart(curve: RocCurve, threshold: float, names: tuple[str, str]) -> C
 
 def _reliability_chart(curve: RocCurve, name: str) -> Chart:
     stated, observed, sizes = curve.reliability
-    # Wilson's interval, which stays honest for the few rows of a middle bin.
-    centre = (observed + 2 / sizes) / (1 + 4 / sizes)
-    reach = 2 * np.sqrt(observed * (1 - observed) / sizes + 1 / sizes**2) / (1 + 4 / sizes)
+    low, high = share_interval(observed, sizes)
     marks: list[Mark] = [
         Line([0, 1], [0, 1], "muted", "calibrated", dashed=True),
-        Segments(stated, centre - reach, stated, centre + reach, "accent", "95% interval"),
+        Segments(stated, low, stated, high, "accent", "95% interval"),
         Points(stated, observed, "accent", "observed"),
     ]
     x = Axis(f'probability of "{name}"', limits=_SHARES)

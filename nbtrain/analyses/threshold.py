@@ -9,6 +9,7 @@ from nbtrain.analyses.agreement import pairs_in
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.axes import round_up
 from nbtrain.analyses.confusion import rows_with_chances
+from nbtrain.analyses.paired_test import share_interval
 from nbtrain.analyses.result import Result, Slider
 from nbtrain.analyses.selection import by_part, output_choice, output_number, remembered
 from nbtrain.analyses.wording import joined, rows_of
@@ -153,7 +154,13 @@ def _reading(question: _Question, counts: Integers, split: str, threshold: float
         for part, (correct, wrong, _) in zip(question.calls, counts.tolist(), strict=True)
         if correct + wrong
     ]
+    part, (correct, wrong, _) = [
+        each for each in zip(question.calls, counts.tolist(), strict=True) if sum(each[1][:2])
+    ][-1]
+    low, high = share_interval(correct / (correct + wrong), correct + wrong)
     return (
         f"{opening} makes a call on {percent(made / counts.sum())} of the {rows_of(split)}, and is right for "
-        f"{joined(rates)}. Always calling {question.usual} would be right for {percent(question.usual_share)}."
+        f"{joined(rates)}. On {rows_of(part)} the true rate could be anything from {percent(low)} to "
+        f"{percent(high)} (95% interval), and always calling {question.usual} would be right for "
+        f"{percent(question.usual_share)}."
     )

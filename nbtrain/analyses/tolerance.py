@@ -68,12 +68,19 @@ def tolerance(
 
     listed = [f"{percent(share)} of {rows_of(part)}" for part, share in zip(sizes, shares, strict=True)]
     last, held = list(sizes.items())[-1]
+    spread = remembered(snapshot, f"spread {last} {picked}", lambda: _from_mean(snapshot, last, picked))
     reading = (
         f'"{name}" is within ±{number(limit)} for {joined(listed)}: {right:,} correct and {total - right:,} wrong. '
-        f"To take in 95% of the {rows_of(last)}, it must be ±{number(held[-(len(held) // 20) - 1])}."
+        f"Of the {rows_of(last)}, always guessing the mean would get "
+        f"{percent(np.searchsorted(spread, limit, 'right') / len(spread))}, and to take in 95% it must be "
+        f"±{number(held[-(len(held) // 20) - 1])}."
     )
     controls = {"tolerance": Slider(limit, 0, max(reach, limit)), "output": output_choice(snapshot, picked)}
     return Result(table, values, reading, [chart], controls, show_table=True)
+
+
+def _from_mean(snapshot: Snapshot, split: str, output: int) -> Floats:
+    return np.sort(np.abs(pairs_in(snapshot, split, output).targets - target_of(snapshot, output).mean))
 
 
 def _sorted_errors(snapshot: Snapshot, split: str, output: int) -> dict[str, Floats]:

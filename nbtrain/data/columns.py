@@ -34,16 +34,23 @@ class Column:
 
     def read(self, cells: "pd.Series[Any]", warn: bool = False) -> Floats:
         """Return the cells as floats, with NaN for what is missing or was never seen."""
-        if self.categories is None:
-            values = numbers(cells)
-            return np.where(np.isin(values, self.missing), np.nan, values) if self.missing else values
+        return self.blanked(numbers(cells)) if self.categories is None else self.positions(cells, warn)
+
+    def blanked(self, values: Floats) -> Floats:
+        """Return numbers with NaN in place of the codes for a missing value."""
+        for code in self.missing:
+            values = np.where(values == code, np.nan, values)
+        return values
+
+    def positions(self, cells: "pd.Series[Any] | np.ndarray[Any, Any]", warn: bool) -> Floats:
+        """Return each cell's position among the categories."""
         codes, seen = pd.factorize(cells)
         texts = [text(value) for value in seen]
-        positions = locate(texts, self.categories)
-        if warn and (unseen := [each for each, at in zip(texts, positions, strict=True) if at < 0]):
+        found = locate(texts, self.categories or ()).tolist()
+        if warn and (unseen := [each for each, at in zip(texts, found, strict=True) if at < 0]):
             message = f'"{self.name}" has {listing(unseen)}, which training never saw, so it counts as missing.'
             warnings.warn(message, NbtrainWarning, stacklevel=2)
-        return np.append(np.where(positions < 0, np.nan, positions), np.nan)[codes]
+        return np.array([np.nan if at < 0 else at for at in (*found, -1)], float).take(codes)
 
 
 def text(value: object) -> str:
@@ -118,12 +125,32 @@ def positions_of(names: Sequence[str], table: pd.DataFrame) -> Integers:
 def read_columns(columns: Sequence[Column], table: pd.DataFrame, warn: bool = False) -> Floats:
     """Return the columns of a table as rows of floats."""
     positions = positions_of([column.name for column in columns], table)
-    if not any(column.categories or column.missing for column in columns):
-        # Picking columns out of a DataFrame one by one would be most of the time of a small job.
-        whole = table.to_numpy()[:, positions] if len(table) < 100 else table.iloc[:, positions].to_numpy()
-        if whole.dtype.kind in "fiu" and not np.isinf(whole).any():
-            return whole.astype(float, copy=False)
+    plain = [at for at, column in enumerate(columns) if column.categories is None]
     values = np.empty((len(table), len(columns)), order="F")
-    for into, column, position in zip(values.T, columns, positions.tolist(), strict=True):
-        into[:] = column.read(table.iloc[:, position], warn)
+    # Picking columns out of a DataFrame one by one would be most of the time of a small job.
+    few = table.to_numpy(None if len(plain) == len(columns) else object) if len(table) < 100 else None
+    if few is not None:
+        block = _floats(few[:, positions[plain]])
+    else:
+        picked = table.iloc[:, positions[plain]]
+        native = all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in picked.dtypes)
+        block = _floats(picked.to_numpy(float)) if native else None
+    if block is not None and len(plain) == len(columns) and not any(column.missing for column in columns):
+        return block
+    for at, (column, position) in enumerate(zip(columns, positions.tolist(), strict=True)):
+        if column.categories is not None:
+            values[:, at] = column.positions(table.iloc[:, position] if few is None else few[:, position], warn)
+        elif block is None:
+            values[:, at] = column.read(table.iloc[:, position])
+    if block is not None:
+        for at, cells in zip(plain, block.T, strict=True):
+            values[:, at] = columns[at].blanked(cells)
     return values
+
+
+def _floats(cells: "np.ndarray[Any, Any]") -> Floats | None:
+    """Return cells as floats, or None if any needs a closer look."""
+    if cells.dtype.kind not in "fiub" and not all(isinstance(cell, int | float) for cell in cells.flat):
+        return None
+    values = cells.astype(float, copy=False)
+    return None if np.isinf(values).any() else values

@@ -61,7 +61,7 @@ class Classes:
         return chosen
 
     def __call__(self, outputs: Floats, index: "pd.Index[Any]") -> "pd.Series[Any]":
-        return pd.Series(self.index.take(self.choose(outputs)), index, name=self.name)
+        return pd.Series(self.index.take(self.choose(outputs)), index, name=self.name, copy=False)
 
 
 @dataclass(frozen=True)

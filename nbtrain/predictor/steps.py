@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from nbtrain.arrays import Floats
+from nbtrain.arrays import Floats, Integers
 from nbtrain.networks.multilayer import Multilayer
 from nbtrain.networks.prototypes import nearest
 from nbtrain.networks.transfers import TRANSFERS
@@ -39,14 +40,21 @@ class Code:
     tables: tuple[Floats | None, ...]
 
     def __call__(self, rows: Floats) -> Floats:
-        pieces = []
-        for table, column in zip(self.tables, rows.T[:, :, None], strict=True):
-            if table is None:
-                pieces.append(column)
-            else:
-                missing = np.isnan(column)
-                pieces.append(np.where(missing, np.nan, table[np.where(missing, 0, column)[:, 0].astype(int)]))
-        return np.hstack(pieces)
+        sources, padded = self._layout
+        coded = rows.take(sources, axis=1)
+        for start, table in padded:
+            # A missing category takes the last row, which is NaN.
+            coded[:, start : start + table.shape[1]] = table.take(
+                np.fmin(coded[:, start], len(table) - 1).astype(int), 0
+            )
+        return coded
+
+    @cached_property
+    def _layout(self) -> tuple[Integers, list[tuple[int, Floats]]]:
+        widths = [1 if table is None else table.shape[1] for table in self.tables]
+        placed = zip(np.cumsum([0, *widths]).tolist(), self.tables, strict=False)
+        padded = [(at, np.vstack([table, table[:1] * np.nan])) for at, table in placed if table is not None]
+        return np.repeat(np.arange(len(widths)), widths), padded
 
 
 @dataclass(frozen=True, eq=False)

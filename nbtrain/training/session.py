@@ -125,8 +125,15 @@ class Session:
     @classmethod
     def on(cls, problem: Problem, asked: Recipe, n_jobs: int | None = None) -> "Session":
         """Begin on a problem that was prepared with the same seeded recipe."""
-        with one_thread():
-            complete, choices = completed(problem, asked)
+        try:
+            with one_thread():
+                complete, choices = completed(problem, asked)
+        except KeyboardInterrupt:  # during the trials, so the run so far is a network that needs none
+            if asked.trainer != "auto" or "layers" not in problem.offers(asked):
+                raise
+            session = cls.on(problem, asked.changed(trainer="lbfgs"), n_jobs)
+            session.stop()
+            return session
         if asked.problem is None:
             choices.insert(0, problems.infer(problem.data.table, asked)[1])
         call = Call("committee" if asked.members > 1 else "train", stated(asked))

@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -82,8 +83,9 @@ def test_a_diverging_run_says_so_and_keeps_healthy_weights(patience):
     assert run.resume(50, learning_rate=0.01).scores.rmse["train"] < healthy.scores.rmse["train"]
 
 
-def test_an_interruption_returns_the_run_so_far_and_its_code_repeats_it():
-    beats = iter(range(40, -1, -1))
+@pytest.mark.parametrize(("trainer", "epochs"), [("adam", range(5, 40)), ("auto", [0])])
+def test_an_interruption_returns_the_run_so_far_and_its_code_repeats_it(trainer, epochs):
+    beats = itertools.count(-40)
 
     def interrupt():
         if not next(beats):
@@ -91,8 +93,8 @@ def test_an_interruption_returns_the_run_so_far_and_its_code_repeats_it():
 
     table = surface()
     with heartbeat.listening(interrupt):
-        run = train(table, "y", hidden=3, trainer="adam")
-    assert 5 < run.epoch < 40 and "user" in run.stop_reason
+        run = train(table, "y", hidden=3, trainer=trainer)
+    assert run.epoch in epochs and "user" in run.stop_reason
     np.testing.assert_array_equal(eval(run.code, {"nt": nt, "table": table}).weights, run.weights)
 
 
