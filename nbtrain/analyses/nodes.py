@@ -14,6 +14,7 @@ from nbtrain.arrays import Floats, Mask
 from nbtrain.charts import Axis, Bars, Chart, Rule, percent
 from nbtrain.data.splitting import TRAIN
 from nbtrain.networks.multilayer import Multilayer
+from nbtrain.networks.transfers import TRANSFERS
 from nbtrain.predictor.steps import Activation, Affine, walk
 from nbtrain.training.snapshot import Snapshot
 
@@ -21,7 +22,7 @@ _WORK = 2e6  # activations
 _FEWEST_ROWS = 500
 _IDLE = 0.2  # of an even share
 _STRONG = 0.4
-_SATURATED = 0.1  # of a node's signal that varies
+_SATURATED = 0.1  # how near an activation keeps to a limit of its transfer function
 _SLACK = 0.25  # of the variance that the model leaves unexplained
 _SLACK_LIMITS = 1e-6, 0.01  # of all the variance
 _MOST_COMPARED = 256  # nodes
@@ -114,7 +115,8 @@ def _layers(network: Multilayer, weights: Floats, signal: Floats, slack: float) 
         sent, centred = reach * np.abs(signal).sum(axis=0), reach * np.abs(varying).sum(axis=0)
         centred[centred < 1e-12 * len(signal)] = 0
         shares, spare = (100 * sent / sent.sum(), 100 * centred / centred.sum()), _spare(varying, outgoing.links, slack)
-        layers.append(_Layer(*shares, centred < _SATURATED * sent, spare))
+        at_an_end = np.abs(signal.mean(axis=0)[:, None] - TRANSFERS[transfer].limits).min(axis=1) < _SATURATED
+        layers.append(_Layer(*shares, at_an_end & (signal.std(axis=0) < _SATURATED), spare))
     return layers
 
 
@@ -158,8 +160,8 @@ def _sentence(name: str, layer: _Layer, verdict: str) -> str:
         ends = " to ".join(percent(share / 100) for share in (layer.centred.min(), layer.centred.max()))
         sentence = f"All {size} nodes of {name} are in use, each with {ends} of the varying signal"
     else:
-        share = percent(layer.centred[layer.idle].sum() / 100)
-        ways = [f"{idle} send{'s' * (idle == 1)} only {share} of the varying signal"] * bool(idle)
+        share = f"only {percent(layer.centred[layer.idle].sum() / 100)}".replace("only <", "under ")
+        ways = [f"{idle} send{'s' * (idle == 1)} {share} of the varying signal"] * bool(idle)
         ways += [f"the rest can stand in for {weak - idle}{' more' * bool(idle)}"] * (weak > idle)
         sentence = f"Of the {size} nodes of {name}, {' and '.join(ways)}"
     endings = {
