@@ -14,6 +14,7 @@ from nbtrain.charts.ticks import Ticks, date_ticks, linear_ticks, log_ticks, rou
 LINE_HEIGHT = 13
 _HUGE = 1e300  # beyond this, differences overflow
 _MARGIN = 0.025
+_OVERHANG = 14  # pixels
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,11 @@ class Ruler:
             room = 0
         # As room runs out every second tick goes, then every second of the rest, counting from zero.
         steps = [abs(index - (labels.index("0") if "0" in labels else 0)) for index in range(len(labels))]
-        return [
-            Tick(float(at), label, float(room / (step & -step)) if step else 0.0)
-            for at, label, step in zip(places, labels, steps, strict=True)
-        ]
+        rooms = np.array([room / (step & -step) if step else 0.0 for step in steps])
+        if not (stacked or self.axis.categories):  # a label near the right end must not hang far past it
+            overhangs = np.array([text_width(label) / 2 - _OVERHANG for label in labels])
+            rooms = np.maximum(rooms, overhangs / np.maximum(1 - places, 1e-3))
+        return [Tick(*tick) for tick in zip(places.tolist(), labels, rooms.tolist(), strict=True)]
 
     def _share(self, straight: Floats) -> Floats:
         with np.errstate(over="ignore"):

@@ -8,15 +8,22 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import ipywidgets as widgets
+from traitlets import Unicode
 
 from nbtrain.analyses.result import Choice, Control, Slider
 from nbtrain.charts.ticks import round_step
 from nbtrain.errors import NbtrainError
 from nbtrain.options import Setting
-from nbtrain.ui.style import box, html, text
+from nbtrain.ui.style import html, text
 
 OnChange = Callable[[Any], None]
 _MOST_SLIDER_STEPS = 200
+
+
+class TitledBox(widgets.Box):  # type: ignore[misc]
+    """A box with a tooltip, since an input that has a label shows none of its own."""
+
+    description = Unicode().tag(sync=True)  # the browser shows a tooltip only where this exists and is empty
 
 
 class Field:
@@ -33,7 +40,7 @@ class Field:
     def __init__(self, kind: Any, label: str, help: str, on_change: OnChange, **traits: Any) -> None:
         tooltip = help if len(label) < 14 else f"{label}: {help}"  # a long label may be cut short
         self.input = kind(description=text(label), description_allow_html=True, tooltip=tooltip, **traits)
-        self.widget = box("nbtrain-field", self.input)
+        self.widget = TitledBox([self.input], tooltip=tooltip, _dom_classes=("nbtrain-field",))
         self._on_change = on_change
         self._quiet = False
         self.input.observe(self._changed, "value")

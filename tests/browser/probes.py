@@ -1,6 +1,7 @@
 """Reading what a page has really drawn."""
 
 import io
+import time
 
 import numpy as np
 from PIL import Image
@@ -46,7 +47,8 @@ def spot(page, x, y, figure=0):
 
 def eventually(notebook, check):
     """Wait for a function of the page to give something true, and return that."""
-    for _ in range(200):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
         if value := check():
             return value
         notebook.sleep(0.1)

@@ -72,10 +72,13 @@ def test_a_curve_keeps_updating_through_zeros_and_infinities(page):
 
 
 def test_a_surface_changes_with_each_frame(page):
+    def darkening_upwards():
+        return plot_pixels(page)[-30:-10].mean() - plot_pixels(page)[10:30].mean()
+
     for slope in (1, -1, 1):
-        page.exec(f"figures.draw([Chart('', [Grid([0, 1], [0, 1], {slope} * np.array([[0, 0], [1, 1]]))])])")
-        brightness = lambda: plot_pixels(page).mean(axis=(1, 2))  # noqa: E731
-        eventually(page, lambda slope=slope: slope * (brightness()[-20] - brightness()[20]) > 80)  # noqa: B023
+        grid = f"Grid([0, 1], [0, 1], [[0, 0], [{slope}, {slope}]], contours=False)"
+        page.exec(f"figures.draw([Chart('', [{grid}])])")
+        eventually(page, lambda slope=slope: slope * darkening_upwards() > 80)
 
 
 def test_ink_follows_the_theme(page):
