@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 from nbtrain.errors import NbtrainError
 from nbtrain.run import Run
 from nbtrain.ui.workbench.entry import Entry
+from nbtrain.ui.workbench.parts import explain
 from nbtrain.ui.workbench.source import MODEL_SUFFIX
 
 MOST_BYTES = 1_000_000_000
@@ -77,8 +78,8 @@ class Autosave:
         try:
             self._write(Run(snapshot), slot.path)
             self.trouble = ""
-        except (OSError, NbtrainError) as error:
-            self.trouble = f"Autosave failed: {error} Save the run from the Use tab."
+        except Exception as error:  # whatever goes wrong here, training must go on
+            self.trouble = f"Autosave failed: {explain(error).rstrip('.')}. Save the run from the Use tab."
         self._slots[entry] = _Slot(slot.path, time.monotonic() + EVERY_SECONDS, final)
 
     def _write(self, run: Run, path: Path) -> None:

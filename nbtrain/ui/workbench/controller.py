@@ -14,6 +14,7 @@ from nbtrain.options import Capability
 from nbtrain.recipe import Recipe
 from nbtrain.trainers import Trainer
 from nbtrain.training import code
+from nbtrain.training.search import Search
 from nbtrain.training.session import Session, retraining, seeded, stated
 from nbtrain.training.snapshot import Snapshot
 from nbtrain.ui.workbench import plan
@@ -221,8 +222,6 @@ class Controller:
 
     def search(self) -> None:
         """Try many designs, within the settings that the user has fixed."""
-        from nbtrain.training.search import Search
-
         begin = partial(Search.begin, self.source.table, self._draw_recipe(), self.search_seconds, None, self.n_jobs)
         self._launch(begin, "search", searches=True).play()
 

@@ -18,7 +18,7 @@ from nbtrain.ui.workbench.parts import box, button, html, note, on_value, put, s
 from nbtrain.ui.workbench.picker import FilePicker, ReadingChoices
 from nbtrain.ui.workbench.source import File, Source, from_example
 
-_PREVIEW_ROWS = 8
+_PREVIEW_ROWS = 20
 _MOST_SAVED = 30
 
 
@@ -30,7 +30,7 @@ class DataPane:
         self._review: Background[tuple[list[str], bool]] = Background(controller.notify)
         self._source: Source | None = None
         self._refused: tuple[File, str] | None = None
-        titles = [("Open an example…", None), *((each.title, name) for name, each in EXAMPLES.items())]
+        titles = [("Open an example…", ""), *((each.title, name) for name, each in EXAMPLES.items())]
         self._examples = widgets.Dropdown(options=titles, tooltip="Tables that come with nbtrain.")
         self._saved = widgets.Dropdown(tooltip="Runs that were saved automatically, in this kernel or an earlier one.")
         on_value(self._examples.add_class("nbw-menu"), self._open_example)
@@ -53,7 +53,7 @@ class DataPane:
         self._files.refresh()
         autosave = self._controller.autosave
         saved = [(each.label, each.path) for each in autosave.saved()[:_MOST_SAVED]] if autosave else []
-        put(self._saved, options=(("Reopen a saved run…", None), *saved), index=0)
+        put(self._saved, options=(("Reopen a saved run…", ""), *saved), index=0)
         show(self._saved, saved)
 
     def draw(self) -> None:
@@ -80,12 +80,12 @@ class DataPane:
         self._notes.value = f"<h4>{'Review and choices' if snapshot else 'Review'}</h4><ul>{notes}</ul>"
         show(self._classes, classes)
 
-    def _open_example(self, name: str | None) -> None:
+    def _open_example(self, name: str) -> None:
         put(self._examples, index=0)
         if name:
             self._controller.open(from_example(name))
 
-    def _reopen(self, path: Path | None) -> None:
+    def _reopen(self, path: Path | str) -> None:
         label = self._saved.label
         put(self._saved, index=0)
         if path:

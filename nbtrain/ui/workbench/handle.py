@@ -3,6 +3,7 @@
 import asyncio
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from nbtrain.analyses import find
@@ -114,9 +115,8 @@ class Workbench:
         else:
             analysis = find(name)
             options = checked(analysis.function, options)
-            if not analysis.needs <= self._controller.capabilities | getattr(
-                self._controller.shown, "capabilities", set()
-            ):
+            shown = self._controller.shown
+            if not analysis.needs <= (shown.capabilities if shown else self._controller.capabilities):
                 raise NbtrainError(f'"{name}" does not apply to this problem. dir(run.analyses) lists those that do.')
         if self._screen:
             self._screen.open(name, **options)
@@ -215,7 +215,11 @@ def workbench(
     settings.pop("progress", None)
     settings |= {} if target is None else {"target": target}
     controller = Controller(n_jobs, Autosave() if autosave and not host.is_shared() else None)
-    file = File(os.path.expanduser(table)) if isinstance(table, str | os.PathLike) else None  # noqa: PTH111
+    file = (
+        File(str(Path(table).expanduser()))
+        if isinstance(table, str | os.PathLike) and "://" not in str(table)
+        else None
+    )
     if isinstance(table, Run):
         controller.open_run(table.snapshot, from_run(table.snapshot))
     elif file and file.is_model:

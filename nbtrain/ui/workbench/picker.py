@@ -15,7 +15,7 @@ from nbtrain.ui.workbench.source import MODEL_SUFFIX, File
 _SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", MODEL_SUFFIX}
 _MOST_LISTED = 500
 _UPLOAD_HELP = "Send a file from your computer. Jupyter refuses one above 10 MB unless it is set up for more."
-_AUTO = "auto", None
+_AUTO = "auto", ""  # a menu takes None for no choice at all, and goes blank
 _READING: dict[str, tuple[str, list[tuple[str, Any]]]] = {
     "separator": (
         "The character between cells.",
@@ -52,13 +52,13 @@ class FilePicker:
             files, folders = [], []
         prompt = "Open a file…" if self._folder == Path() else f"In {self._folder.resolve().name}/…"
         above = self._folder / ".." if self._folder.name in ("", "..") else self._folder.parent
-        options = ((prompt, None), *files[:_MOST_LISTED], *folders[:_MOST_LISTED], ("../", above))
-        put(self._files, options=options, value=None, index=0)
+        options = ((prompt, ""), *files[:_MOST_LISTED], *folders[:_MOST_LISTED], ("../", above))
+        put(self._files, options=options, index=0)
 
-    def _picked(self, path: Path | None) -> None:
-        if path is not None and path.is_dir():
+    def _picked(self, path: Path | str) -> None:
+        if isinstance(path, Path) and path.is_dir():
             self._folder = path
-        elif path is not None:
+        elif isinstance(path, Path):
             self._choose(File(path.as_posix()))
         self.refresh()
 
@@ -89,7 +89,7 @@ class ReadingChoices:
     def _controls(self, file: File) -> list[Any]:
         sheet = {"sheet": ("The workbook's sheet.", [(name, name) for name in self._sheets])} if self._sheets else {}
         made = {
-            name: widgets.Dropdown(options=[_AUTO, *choices], value=file.choices.get(name), tooltip=tooltip)
+            name: widgets.Dropdown(options=[_AUTO, *choices], value=file.choices.get(name, ""), tooltip=tooltip)
             for name, (tooltip, choices) in (sheet | _READING).items()
             if not (sheet and name == "separator")
         }

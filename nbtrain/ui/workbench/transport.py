@@ -4,9 +4,11 @@ from functools import partial
 
 import ipywidgets as widgets
 
+from nbtrain.ui.controls import TitledBox
 from nbtrain.ui.workbench.controller import Controller
 from nbtrain.ui.workbench.parts import box, button, flag, html, on_value, put, show
 
+_REWIND = "Drag to see every view as it was at an earlier epoch."
 _TRAIN = {"description": "Train", "icon": "play", "tooltip": "Train a new network. Earlier runs stay under Runs."}
 _PAUSE = {"description": "Pause", "icon": "pause", "tooltip": "Pause at the last whole epoch."}
 _RESUME = {"description": "Resume", "icon": "play", "tooltip": "Go on from the epoch on show."}
@@ -23,14 +25,15 @@ class Transport:
         self._search = button("Search", "", lambda: bench.attempt(bench.search), icon="magic")
         self._epoch = html("epoch")
         self._dragged: int | None = None
-        self._slider = widgets.IntSlider(1, max=1, readout=False, tooltip="Drag to see every view at an earlier epoch.")
+        self._slider = widgets.IntSlider(1, max=1, readout=False)
         on_value(self._slider.add_class("nbw-timeline"), self._rewind)
+        timeline = TitledBox([self._slider], tooltip=_REWIND, _dom_classes=("nbw-row", "nbw-track"))
         self._keep = button("Keep these weights", "Make a run of the network as it was at this epoch.", bench.keep)
         self._stop = button("Stop", "End here, and keep the best so far.", bench.stop, icon="stop")
         self._more = button("Train on", "Go on from the last epoch, with the settings as they are now.", bench.go_on)
         self.widget = box(
             "row transport",
-            *(self._main, self._step, self._reset, self._search, self._epoch, self._slider),
+            *(self._main, self._step, self._reset, self._search, self._epoch, timeline),
             box("row moment", self._keep, self._stop, self._more),
         )
 
