@@ -29,6 +29,7 @@ from nbtrain.training.trials import OutOfTime, Trial, error_size, learnable, row
 DEFAULT_SECONDS = 20.0
 _GENERATION = 4  # candidates drawn at once, so that other processes can try them side by side
 _PROMISING = 0.2  # the share of the committee that a candidate must earn to be tried on more folds
+_FIRST_WORK = 1.3  # nominal seconds for the first candidate, which is finished whatever the time limit
 _MOST_JUDGED = 5000  # rows of each fold
 _ROWS_A_SECOND = 12_000  # that a network can learn from, for each nominal second of work
 
@@ -171,6 +172,8 @@ class Search:
         problem, asked = self.problem, _as_committee(self.asked)
         random = np.random.default_rng([asked.seed or 0, number, 6])
         allowance = min(0.35 * max(self._rows / 1000, 1) * (1 + number / 40), 0.5 * 1.15 ** min(number, 100))
+        if not number:
+            allowance = min(allowance, _FIRST_WORK / len(self._folds))
         most = int(allowance * _ROWS_A_SECOND)
         if isinstance(problem, Prediction):
             return Candidate(number, None, auto_series.candidate(problem, asked, random), most // 2)
