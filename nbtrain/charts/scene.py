@@ -96,7 +96,7 @@ def compose(chart: Chart, marked: ArrayLike = ()) -> Scene:
     if np.size(marked):
         shapes += [shape for mark in chart.marks for shape in _highlights(mark, x, y, np.ravel(marked))]
 
-    height = max(chart.height, min(len(chart.y.categories) * (LINE_HEIGHT + 2) / HEIGHT, 3))
+    height = max(chart.height, min(len(chart.y.categories) * (LINE_HEIGHT + 3) / HEIGHT, 3))
     width = HEIGHT * height if chart.equal else WIDTH * chart.width
     names = [text_width(str(name)) for name in chart.x.categories]
     upright = len(names) * min(max(names, default=0), 80) > width * 1.1

@@ -43,6 +43,6 @@ def test_markup_stays_text_and_a_long_table_says_that_it_is_cut():
 def test_formulas_stay_text_in_csv_and_numbers_stay_exact():
     index = pd.MultiIndex.from_tuples([("@a", "温度"), ("b", "+c")], names=["-k", None])
     table = pd.DataFrame({"=h": pd.Categorical(["=1+1", "fine"]), "n": [-1 / 3, 2]}, index=index)
-    back = pd.read_csv(io.BytesIO(table_csv(table)), float_precision="round_trip")
+    back = pd.read_csv(io.BytesIO(table_csv(table)))
     assert [back.columns[0], back.columns[2]] == ["'-k", "'=h"]
     assert back.to_numpy().tolist() == [["'@a", "温度", "'=1+1", -1 / 3], ["b", "'+c", "fine", 2]]
