@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.result import Result
-from nbtrain.data.table import as_table, attach
+from nbtrain.data.table import aligned, as_table, attach
 from nbtrain.errors import NbtrainError
 from nbtrain.recipe import Recipe
 from nbtrain.run import Run
@@ -18,6 +18,8 @@ from nbtrain.training.session import Session
 def table_and_recipe(source: Any, settings: dict[str, Any]) -> tuple[pd.DataFrame, Recipe]:
     """Read the arguments of `train`. Arrays of targets, weights or groups become columns of the table."""
     table, settings = as_table(source), dict(settings)
+    if isinstance(source, pd.DataFrame):
+        settings = {name: aligned(value, table) for name, value in settings.items()}
     for role in ("target", "row_weights", "groups"):
         value = settings.get(role)
         if pd.api.types.is_list_like(value) and not _names_columns(value, table):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import nbtrain as nt
-from tests.tables import blobs, surface, train
+from tests.tables import blobs, labels, surface, train
 
 QUICK = {"hidden": 2, "trainer": "lm", "epochs": 2}
 
@@ -87,6 +87,22 @@ def test_arrays_and_paths_train_like_frames(tmp_path):
     run = train(table[["a", "b"]].to_numpy(), table.y.to_numpy(), **QUICK)
     np.testing.assert_array_equal(run.weights, expected)
     assert run.predict(np.zeros((3, 2))).shape == (3,)
+
+
+def test_targets_and_parts_that_carry_the_tables_index_are_matched_by_it():
+    table, parts = surface(), pd.Series(labels(120))
+    run = train(table[["a", "b"]], table.y.sample(frac=1, random_state=0), split=parts[::-1], **QUICK)
+    np.testing.assert_array_equal(run.weights, train(table, "y", split=parts, **QUICK).weights)
+
+
+@pytest.mark.parametrize("factor", [1e200, 1e-200])
+def test_scores_survive_extreme_units(factor):
+    plain, scaled = (train(surface() * each, "y", split=labels(120), **QUICK) for each in (1, factor))
+    np.testing.assert_allclose(scaled.scores / [factor, 1], plain.scores)
+
+
+def test_a_column_of_lists_is_left_out():
+    assert train(surface().assign(tags=[[row % 2] for row in range(120)]), "y", **QUICK).inputs == ["a", "b"]
 
 
 def test_an_unseen_category_is_reported_and_counts_as_missing():

@@ -57,7 +57,7 @@ def horizon(
     paths = order.paths(origins[::stride], steps)
     measured = problem.targets[paths, picked]
     forecasts = {
-        "rmse": look_ahead(snapshot.predictor, snapshot.data.values, paths)[:, :, picked],
+        "rmse": look_ahead(snapshot.predictor_for(order.rows), snapshot.data.values, paths)[:, :, picked],
         "linear_rmse": look_ahead(linear_model(snapshot).predictor, snapshot.data.values, paths)[:, :, picked],
         "last_value_rmse": last_values(problem)[paths[:, :1], picked],
     }

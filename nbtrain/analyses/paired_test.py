@@ -113,7 +113,9 @@ def _losses(snapshot: Snapshot, rows: Integers, reference: Snapshot, closed: boo
         return np.sqrt(problem.cloud(member.network, rows).squared_distances(member.weights))
     assert isinstance(problem, Fitting) and isinstance(reference.problem, Fitting)
     outputs = (
-        problem.simulated(snapshot.predictor, rows) if closed and isinstance(problem, Prediction) else snapshot.outputs
+        problem.simulated(snapshot.predictor_for(rows), rows)
+        if closed and isinstance(problem, Prediction)
+        else snapshot.outputs
     )
     known = ~np.isnan(problem.targets[rows])
     squares = np.square((problem.targets[rows] - outputs[rows]) / reference.problem.error_units)

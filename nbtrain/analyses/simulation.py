@@ -87,7 +87,7 @@ def simulation(snapshot: Snapshot, *, split: Split = "all", output: Output = Non
 
 def _outputs(snapshot: Snapshot, order: Order, output: int) -> tuple[Floats, Floats]:
     """Return the one-step and the closed-loop outputs along some rows."""
-    simulated = closed_loop(snapshot.predictor, snapshot.data.values, order)[order.rows, output]
+    simulated = closed_loop(snapshot.predictor_for(order.rows), snapshot.data.values, order)[order.rows, output]
     return snapshot.outputs_at(order.rows)[:, output], simulated
 
 

@@ -13,7 +13,7 @@ from nbtrain.arrays import Floats, Integers
 from nbtrain.errors import NbtrainError, NbtrainWarning, listing, unknown
 
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d|$)")
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,8 @@ class Cells(NamedTuple):
         if column.dtype.kind not in "fiub" and not is_numeric(column := column[rows]):
             try:
                 codes, distinct = pd.factorize(column)
-            except TypeError:  # lists, which can be told apart as text
-                codes, distinct = pd.factorize(column.astype(str))
+            except TypeError:  # lists, which are no more use than free text
+                return cls(name, np.arange(float(len(column))), column)
             return cls(name, np.where(codes < 0, np.nan, codes), pd.Series(distinct, name=name))
         values = column.to_numpy(float, na_value=np.nan)
         values = values if column.dtype.kind not in "fiub" else values[rows]

@@ -59,6 +59,14 @@ def as_rows(rows: Any, names: list[str]) -> pd.DataFrame:
     return table
 
 
+def aligned(values: Any, table: pd.DataFrame) -> Any:
+    """Put a Series or DataFrame that has the table's rows in another order into the table's order."""
+    if not isinstance(values, pd.Series | pd.DataFrame) or values.index.equals(table.index):
+        return values
+    reordered = len(values) == len(table) and table.index.is_unique and table.index.isin(values.index).all()
+    return values.reindex(table.index) if reordered else values
+
+
 def attach(table: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Add an array of targets, weights or groups to a table, and return the names that it got."""
     extra = pd.DataFrame(values).infer_objects()

@@ -50,6 +50,14 @@ class Order(NamedTuple):
         return np.where(unbroken, self.rows[last], -1)
 
 
+def _counts_time(cells: "pd.Series[Any]") -> bool:
+    """Tell whether a column climbs in even steps. As an input it would be extrapolated by every forecast."""
+    if cells.dtype.kind not in "fiu" or len(cells) < 10:
+        return False
+    steps = np.diff(cells.to_numpy(float, na_value=np.nan))
+    return bool(0 < steps.min() <= steps.max() < 1.01 * steps.min())
+
+
 def _ages(begins: Mask) -> Integers:
     places = np.arange(len(begins))
     return places - np.maximum.accumulate(np.where(begins, places, 0))
@@ -83,6 +91,7 @@ class Clock:
             dated = [name for name in table.columns if name != groups and dates(table[name]) is not None]
             named = [name for name in table.columns if _TIME_NAME.match(name) and is_numeric(table[name])]
             named = [name for name in named if not table.duplicated([name, groups or name]).any()]
+            named += [name for name in table.columns if _counts_time(table[name])]
             column = max(dated, key=lambda name: table[name].nunique(), default=next(iter(named), None))
         clock = cls(column, groups)
         times = clock.times(table)

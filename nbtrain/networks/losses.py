@@ -19,6 +19,7 @@ class Loss(ABC):
     """The error of each cell, with its derivatives by the output layer's net input."""
 
     name: ClassVar[LossName]
+    blown_up: ClassVar[float] = 1e4  # times its first value
 
     @abstractmethod
     def cells(self, outputs: Floats, targets: Floats) -> Floats:
@@ -84,6 +85,7 @@ class CrossEntropy(Loss):
     """Cross-entropy of one softmax over all outputs, or else of a sigmoid for each."""
 
     name = "cross_entropy"
+    blown_up = 20  # it grows with the weights, and not with their square
     softmax: bool
 
     def cells(self, outputs: Floats, targets: Floats) -> Floats:

@@ -22,7 +22,7 @@ class _Loop(NamedTuple):
     preparation: Steps
     steps: Steps  # from prepared inputs to the targets as the delay line holds them, after any logarithm
     feedback: Feedback
-    restore: Steps
+    restore: tuple[Transform, ...]
 
 
 def timeline_of(predictor: Predictor) -> Timeline:
@@ -80,8 +80,8 @@ def simulate(predictor: Predictor, table: pd.DataFrame, measured: Mask | None = 
             f"{listing(source.name for source in timeline.sources)}. Give measured values to start from."
         )
     outputs = closed_loop(predictor, values, order)
-    feedback = _cut(predictor).feedback
-    held = walk([step.inverse for step in _cut(predictor).restore if isinstance(step, Transform)], outputs[order.rows])
+    _, _, feedback, restore = _cut(predictor)
+    held = walk([step.inverse for step in restore], outputs[order.rows])
     with np.errstate(all="ignore"):
         wild = ~(np.abs(held[:, feedback.outputs] * feedback.gains + feedback.offsets) < _BLOWN_UP).all(axis=1)
     if wild.any():
@@ -123,4 +123,9 @@ def _future_inputs(timeline: Timeline, steps: int, future: pd.DataFrame | None) 
         )
     if timeline.clock.column is None or timeline.clock.column in future:
         future = future.iloc[timeline.clock.order(future).rows]
-    return future.iloc[:, positions_of(names, future)].set_axis(names, axis=1).reset_index(drop=True)
+    future = future.iloc[:, positions_of(names, future)].set_axis(names, axis=1)
+    if (gaps := future[: max(needed, 0)].isna()).any(axis=None):
+        raise NbtrainError(
+            f'future has no value of "{gaps.any().idxmax()}" in row {gaps.any(axis=1).idxmax()}. Give it one.'
+        )
+    return future.reset_index(drop=True)

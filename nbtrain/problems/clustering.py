@@ -96,6 +96,8 @@ class Clustering(Problem):
 class ClusteringTask:
     """Fits prototypes to the training rows, and scores every part."""
 
+    blown_up = np.inf
+
     def __init__(self, problem: Clustering, recipe: Recipe, network: Prototypes, parts: Integers) -> None:
         rows, spans = problem.arrange(parts)
         self._clouds = [problem.cloud(network, rows[span], recipe.dtype or "float64") for span in spans.values()]

@@ -52,14 +52,14 @@ def timeline_for(data: Dataset, clock: Clock, targets: list[Column], recipe: Rec
             if len(rows) > len(timeline.taps)
         }
         delays = min(criteria, key=criteria.__getitem__, default=delays)
-    why = f"{delays} suit a linear model of the training rows best, by BIC"
+    why = "by the BIC of a linear model of the training rows" if longest > _SHORTEST else "for so short a series"
     # Noise in the fed-back values averages out over a longer line, which a one-step criterion does not reward.
     longer = min(
         2 * delays + 2, _ENOUGH_FOR_SIMULATION, longest, 2 * _ENOUGH_FOR_SIMULATION * len(targets) // len(sources)
     )
     if data.inputs and longer > delays:
-        delays, why = longer, f"{why}, and a longer line simulates more steadily"
-    return build(delays), f"{delays} delays: {why}."
+        delays, why = longer, f"{why}, which asks for {delays}, and with more for a steadier simulation"
+    return build(delays), f"Chose {delays} delays, {why}."
 
 
 def _criterion(inputs: Floats, targets: Floats) -> float:

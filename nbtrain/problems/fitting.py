@@ -134,7 +134,7 @@ class Fitting(Supervised):
         observed = ~np.isnan(targets)
         targets[~observed] = 0
         limits, complete = (tolerances / deviations)[:, None], bool(observed.all())
-        factors = np.square(deviations / self.error_units).tolist()
+        unit = self._rmse_unit
         fixed = np.add.reduceat(np.array([observed, targets, targets**2]), starts, axis=2).T.tolist()
         terms = np.empty((5, *targets.shape))
         outputs, squares, products, errors, within = terms
@@ -147,21 +147,24 @@ class Fitting(Supervised):
             np.less_equal(errors, limits, within)
             np.square(errors, errors)
             sums = np.add.reduceat(terms if complete else np.where(observed, terms, 0), starts, axis=2).T.tolist()
-            return [
-                _measures(of_targets, of_outputs, factors) for of_targets, of_outputs in zip(fixed, sums, strict=True)
-            ]
+            return [_measures(of_targets, of_outputs, unit) for of_targets, of_outputs in zip(fixed, sums, strict=True)]
 
         return score
 
     def score(self, outputs: Floats, rows: Integers) -> dict[str, float]:
-        targets = self.targets[rows]
-        errors = pd.DataFrame((targets - outputs) / [target.deviation for target in self.described]) ** 2
-        spread = (
-            pd.DataFrame(targets / [target.deviation for target in self.described]).where(errors.notna()).var(ddof=0)
-        )
-        units = np.square([target.deviation for target in self.described] / self.error_units)
-        rmse = math.sqrt((errors.sum() * units).sum() / errors.count().sum()) if errors.count().any() else math.nan
-        return {"rmse": rmse, "r2": float((1 - errors.mean() / spread.where(spread > 1e-24)).mean())}
+        deviations, targets = np.array([target.deviation for target in self.described]), self.targets[rows]
+        observed = ~np.isnan(targets)
+        with np.errstate(all="ignore"):
+            squares = np.square((targets - outputs) / deviations).sum(axis=0, where=observed)
+            means = targets.sum(axis=0, where=observed) / observed.sum(axis=0)
+            spreads = np.square((targets - means) / deviations).sum(axis=0, where=observed)
+            fits = (1 - squares / spreads)[spreads > 1e-20]
+            rmse = self._rmse_unit * float(np.sqrt(squares.sum() / observed.sum()))
+        return {"rmse": rmse, "r2": float(fits.mean()) if fits.size else math.nan}
+
+    @property
+    def _rmse_unit(self) -> float:
+        return float(self.described[0].deviation / self.error_units[0])
 
 
 def target_columns(data: Dataset, recipe: Recipe) -> list[Column]:
@@ -191,14 +194,14 @@ def _unscaling(targets: Floats, transfer: str, recipe: Recipe) -> Scale:
     return Scale(centres, spreads, undo=True)
 
 
-def _measures(of_targets: list[list[float]], of_outputs: list[list[float]], factors: list[float]) -> list[float]:
+def _measures(of_targets: list[list[float]], of_outputs: list[list[float]], unit: float) -> list[float]:
     """Turn one part's sums, a row for each target, into its RMSE, mean correlation and percent within tolerance."""
     cells = squared = right = 0.0
     correlations = []
-    for (count, t, tt), (y, yy, yt, errors, within), factor in zip(of_targets, of_outputs, factors, strict=True):
-        cells, squared, right = cells + count, squared + factor * errors, right + within
+    for (count, t, tt), (y, yy, yt, errors, within) in zip(of_targets, of_outputs, strict=True):
+        cells, squared, right = cells + count, squared + errors, right + within
         target_spread, output_spread = count * tt - t * t, count * yy - y * y
         if target_spread > 1e-12 * count * tt and output_spread > 1e-12 * count * yy:
             correlations.append((count * yt - y * t) / math.sqrt(target_spread * output_spread))
     correlation = sum(correlations) / len(correlations) if correlations else math.nan
-    return [math.sqrt(squared / cells), correlation, 100 * right / cells]
+    return [unit * math.sqrt(squared / cells), correlation, 100 * right / cells]

@@ -31,11 +31,14 @@ class Task(Protocol):
     ----------
     objective
         What the trainer works on.
+    blown_up : float
+        The multiple of the initial loss at which training has diverged.
     columns : tuple of str
         The names of the scores, such as ``train_loss`` and ``validation_rmse``.
     """
 
     objective: Any
+    blown_up: float
     columns: tuple[str, ...]
 
     def initial(self, random: np.random.Generator) -> Floats:

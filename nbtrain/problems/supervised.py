@@ -126,6 +126,7 @@ class SupervisedTask:
         training = self.rows.pick(self.spans["train"])
         self.objective = Objective(network, problem.loss(recipe), training, recipe.decay or 0)
         self.columns = tuple(f"{part}_{name}" for part in self.spans for name in ("loss", *problem.measures))
+        self.blown_up = self.objective.loss.blown_up
         self._starts = [span.start for span in self.spans.values()]
         self._scorer = problem.scorer(recipe, self.order, self._starts)
         self._targets = np.ascontiguousarray(self.rows.targets.T)

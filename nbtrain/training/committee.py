@@ -43,6 +43,7 @@ def rotations(data: Dataset, count: int, random: np.random.Generator) -> list[In
     folds: list[Integers] = []
     for queue in queues:
         most = len(queue.starts) if queue is queues[-1] else min(len(queue.starts), count)
+        most = 1 if data.timeline and queue is not queues[-1] else most  # to be simulated in one piece
         folds += queue.cut([1] * int(np.clip(round(_FOLDS * len(queue.rows) / total), 1, most)))
     if len(folds) < 2:
         raise NbtrainError("Too few rows or groups for each member to hold some out. Add more, or train one network.")

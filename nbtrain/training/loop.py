@@ -19,7 +19,6 @@ from nbtrain.training.stopping import rule_met
 
 MATRIX_BYTES = 2_000_000_000
 _JUMP = 0x9E3779B97F4A7C15F39CC0605CEDC835  # the golden ratio of the period, as in PCG64.jumped
-_BLOWN_UP = 1e4  # times the initial loss
 _MOST_STAGE_EPOCHS = 25  # for a stage that only prepares for the next
 
 
@@ -118,7 +117,9 @@ class Loop:
         scores = self._scores(weights, reports)
         history = member.history.appended(list(scores.values()))
         loss, first_loss = scores["train_loss"], history.column("train_loss")[0]
-        if member.history.length and not (loss < _BLOWN_UP * max(first_loss, 1) and math.isfinite(weights.sum())):
+        if member.history.length and not (
+            loss < self.task.blown_up * max(first_loss, 1) and math.isfinite(weights.sum())
+        ):
             return member._replace(history=history), scores
         latest = Checkpoint(history.length - 1, weights)
         score = self._judge(member, scores)

@@ -162,6 +162,14 @@ class Snapshot:
         """The model."""
         return self.joined(list(self.chosen))
 
+    def predictor_for(self, rows: Integers) -> Predictor:
+        """Return the model that is fair to some rows: for validation rows, the members that held them all out."""
+        if not self.is_committee or (self.data.parts[rows] != VALIDATION).any():
+            return self.predictor
+        return self.joined(
+            [each for each in self.chosen if (each.parts[rows] >= VALIDATION).all()] or list(self.chosen)
+        )
+
     def rows(self, split: str = "all") -> Integers:
         """Return the positions of the rows in a part, or in "all", that have a target and are not left out."""
         if split == "all":
@@ -205,7 +213,9 @@ class Snapshot:
     def scores(self) -> pd.DataFrame:
         """The headline scores of each part that has rows."""
         scores, network = self.score(self.outputs), self.chosen[0].network
-        more = [self.problem.model_scores(network, self.predictor, self.rows(part)) for part in scores.index]
+        more = [
+            self.problem.model_scores(network, self.predictor_for(rows), rows) for rows in map(self.rows, scores.index)
+        ]
         return scores.join(pd.DataFrame(more, scores.index))
 
     def score(self, outputs: Floats) -> pd.DataFrame:

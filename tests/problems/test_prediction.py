@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,6 +118,19 @@ def test_a_forecast_continues_the_dates(frequency, zone):
     assert run.forecast(12).index.tolist() == dates[80:].tolist()
 
 
+def test_a_column_that_counts_time_is_the_axis_and_no_input():
+    run = train(plant(100)[["y"]].assign(elapsed=0.5 * np.arange(100)), "y", **QUICK)
+    assert run.inputs == ["y"] and run.forecast(2).index.tolist() == [50, 50.5]
+
+
+def test_a_committee_simulates_validation_rows_with_the_members_that_held_them_out():
+    table = plant()
+    run = train(table, "y", members=2, split=(0.8, 0.1, 0.1), **QUICK)
+    alone = nt.Run(replace(run.snapshot, members=run.snapshot.members[:1]))
+    assert run.scores.simulation_rmse["validation"] == pytest.approx(alone.scores.simulation_rmse["validation"])
+    assert run.scores.simulation_rmse["test"] != pytest.approx(alone.scores.simulation_rmse["test"])
+
+
 def test_forecast_bands_widen_as_a_random_walks_do():
     walk = pd.DataFrame({"y": np.random.default_rng(0).standard_normal(3000).cumsum()})
     bands = train(walk, "y", delays=1, hidden=()).forecast(16, interval=0.9)
@@ -136,6 +151,8 @@ def test_what_cannot_be_done_is_explained():
         train(plant(10), "y", delays=9)
     with pytest.raises(nt.NbtrainError, match=r'next 4 values of "u".*future='):
         train(plant(), "y", **QUICK).forecast(5)
+    with pytest.raises(nt.NbtrainError, match='no value of "u" in row 1'):
+        train(plant(), "y", **QUICK).forecast(future={"u": [1, None, 2]})
     with pytest.raises(nt.NbtrainError, match="blew up"):
         train(pd.DataFrame({"y": 1.1 ** np.arange(60)}), "y", delays=1, hidden=()).forecast(5000)
     with pytest.raises(nt.NbtrainError, match="time-series"):

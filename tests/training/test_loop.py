@@ -83,6 +83,11 @@ def test_a_diverging_run_says_so_and_keeps_healthy_weights(patience):
     assert run.resume(50, learning_rate=0.01).scores.rmse["train"] < healthy.scores.rmse["train"]
 
 
+def test_a_classifier_whose_weights_blow_up_has_diverged():
+    trainer = nt.Backprop(1e4, control=False)
+    assert "Diverged" in train(blobs(), "y", hidden=3, trainer=trainer, patience=None, epochs=100).stop_reason
+
+
 @pytest.mark.parametrize(("trainer", "epochs"), [("adam", range(5, 40)), ("auto", [0])])
 def test_an_interruption_returns_the_run_so_far_and_its_code_repeats_it(trainer, epochs):
     beats = itertools.count(-40)
