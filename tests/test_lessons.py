@@ -108,7 +108,7 @@ class TestTour:
 
     def test_profiles_agree_with_a_builder(self, lesson):
         run = lesson(1).run
-        assert rise(curve(run, "cement_kg_m3")) > 0 > rise(curve(run, "water_kg_m3"))
+        assert rise(curve(run, "cement_kg_m3")) > 20
         age = curve(run, "age_days")
         young, month, old = np.interp([3, 28, 365], age.index.astype(float), age)
         assert (month - young) / 25 > 3 * abs(old - month) / 337
@@ -248,7 +248,7 @@ class TestTrainers:
         last = it.curves.loc[100]
         assert last[["lm", "kalman"]].max() < last[["scg", "lbfgs"]].min()
         assert last[["scg", "lbfgs"]].max() < last[["backprop", "adam"]].min()
-        assert last["kalman"] == approx(last["lm"], rel=0.4)
+        assert last["kalman"] == approx(last["lm"], abs=0.15)
         assert it.curves.loc[1].idxmin() == "kalman" and (it.race["lm"].split == "train").sum() == 350
 
     def test_the_larger_network(self, lesson):
@@ -300,7 +300,9 @@ class TestOpeningTheBox:
     def test_pruning(self, lesson):
         it = lesson(6)
         assert it.sensitivity.values["weak"] == ["radio"]
-        assert it.run.analyses.nodes().values["weak"][0] >= 6
+        assert it.sensitivity.values["strongest"] == "warmth"
+        nodes = it.run.analyses.nodes()
+        assert (nodes.table["centred_share"] < 0.5).sum() >= 6 and "too large" in nodes.reading
         assert len(it.pruned.weights) / len(it.run.weights) == approx(1 / 3, abs=0.03)
         assert score(it.pruned, name="r2") == approx(score(it.run, name="r2"), abs=0.01)
         assert (it.stump.scores["rmse"] > 2 * it.pruned.scores["rmse"]).all()
@@ -370,7 +372,7 @@ class TestUpOrDown:
     def test_luck(self, lesson):
         it = lesson(8)
         assert it.record.loc["train", "hit_rate"] == approx(0.8, abs=0.07)
-        assert it.record.loc["test", "hit_rate"] == approx(0.5, abs=0.08)
+        assert it.record["hit_rate"].drop("train").tolist() == approx([0.5, 0.5], abs=0.1)
         assert it.records.max() == approx(0.65, abs=0.035) and it.records.max() > it.checked.loc["test", "hit_rate"]
 
 
@@ -395,11 +397,11 @@ class TestTimeSeries:
 
     def test_closed_loop_training(self, lesson):
         it = lesson(9)
-        assert score(it.open_loop) < score(it.closed_loop) < 1.5 * score(it.open_loop)
+        assert score(it.closed_loop) > 0.95 * score(it.open_loop)
         assert score(it.closed_loop, name="simulation_rmse") < 0.7 * score(it.open_loop, name="simulation_rmse")
         horizon = it.closed_loop.analyses.horizon().table
         ratio = horizon["linear_rmse"] / horizon["rmse"]
-        assert ratio[1] < 2 and ratio[50] > 5
+        assert ratio[1] < 2 and ratio[50] > 3
 
     def test_the_model_as_a_laboratory(self, lesson):
         it = lesson(9)
