@@ -30,6 +30,7 @@ from nbtrain.training.search import Search
 
 METHODS = "train", "committee", "search", "mlp", "trees"
 SEARCH_SECONDS = 20
+UCI_SPLITS = 20
 LEVEL = 0.9
 
 
@@ -144,13 +145,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--first", type=int, default=0, help="the first UCI split")
-    parser.add_argument("--splits", type=int, default=20, help="how many UCI splits")
+    parser.add_argument("--splits", type=int, default=UCI_SPLITS, help="how many UCI splits")
     parser.add_argument("--seeds", type=int, default=1, help="runs on each split")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--sets", nargs="+", help="names of sets or suites; else all")
     parser.add_argument("--intervals", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
-    splits = range(options.first, options.first + options.splits)
+    splits = range(UCI_SPLITS)[options.first :][: options.splits]
     cases = [*uci(options.data / "uci", splits), *proben1(options.data / "proben1")]
     with threadpool_limits(1):
         results = [

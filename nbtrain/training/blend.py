@@ -19,8 +19,9 @@ def shares(errors: Sequence[Floats], recipe: Recipe) -> Floats:
     """
     counts, total = np.zeros(len(errors)), np.zeros_like(errors[0])
     for place in range(1, _PLACES + 1):
-        allowed = np.flatnonzero(counts) if np.count_nonzero(counts) == MOST_DESIGNS else np.arange(len(errors))
-        best = allowed[np.argmin([row_losses((total + errors[each]) / place, recipe).sum() for each in allowed])]
+        full = np.count_nonzero(counts) == MOST_DESIGNS
+        allowed = [each for each in range(len(errors)) if counts[each] or not full]
+        best = allowed[int(np.argmin([row_losses((total + errors[each]) / place, recipe).sum() for each in allowed]))]
         counts[best] += 1
         total += errors[best]
     return counts / _PLACES
