@@ -43,7 +43,8 @@ def test_a_linear_models_shares_are_its_coefficients_times_the_ranges():
     table["c"] = table["a"] + np.random.default_rng(4).normal(0, 0.05, 200)
     run = nt.train(table.assign(y=30 * table["a"] + table["b"]), target="y", hidden=(), seed=0, progress=False)
     result = run.analyses.interrogator()
-    assert result.table["y"].to_dict() == pytest.approx({"a": 75, "b": 25, "c": 0}, abs=1)
+    swings = np.ptp(table[run.split == "train"].to_numpy(), axis=0) * [30, 1, 0]
+    np.testing.assert_allclose(result.table["y"], 100 * swings / swings.sum(), atol=0.001)
     assert [pair[:2] for pair in result.values["correlated"]] == [("a", "c")]
     assert '"a" and "c" are strongly correlated' in result.reading
 
