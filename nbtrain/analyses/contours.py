@@ -146,6 +146,8 @@ def _axes(snapshot: Snapshot, region: Region, output: int, x: str | None, y: str
         targets = snapshot.problem.targets[region.rows[: len(sample)], output]
         explained = [_explained(column, targets) for column in sample.T]
         snapshot.memo[key] = np.lexsort((np.negative(explained), ~region.numeric, region.high == region.low)).tolist()
+    if given == [None, None]:
+        return sorted(snapshot.memo[key][:2])
     spare = (place for place in snapshot.memo[key] if place not in given)
     return [next(spare) if place is None else place for place in given]
 
@@ -201,7 +203,7 @@ def _surface(snapshot: Snapshot, region: Region, plane: _Plane, output: int, hei
     marks: list[Mark] = [grid, *_dots(snapshot, region, plane.inputs, output)]
     note = "Faded: far from the training rows." if (gaps > 1).any() else ""
     if (count := int(snapshot.problem.usable.sum())) > _DRAWN_ROWS:
-        note += f" Dots: {_DRAWN_ROWS} of {count:,} rows."
+        note += f" Dots: a sample of the {count:,} rows."
     title = f"{label[0].upper() + label[1:] if chance else label} over {columns[0].name} and {columns[1].name}"
     return Chart(title, marks, axis_of(columns[0]), axis_of(columns[1]), width=2, height=1.3, note=note.strip())
 
@@ -220,6 +222,7 @@ def _dots(snapshot: Snapshot, region: Region, inputs: list[int], output: int) ->
     if "contours rows" not in snapshot.memo:
         snapshot.memo["contours rows"] = sampled(snapshot.rows(), _DRAWN_ROWS)[0]
     rows = snapshot.memo["contours rows"]
+    rows = rows[~region.beyond(region.values[rows])[:, inputs].any(axis=1)]  # others would lie off the surface
     kinds = [(within, name, name) for name, within in by_part(snapshot, rows)]
     if "classes" in snapshot.capabilities and isinstance(problem, Supervised):
         names, own = problem.decoding.names, problem.targets[rows, output] > 0.5

@@ -76,5 +76,6 @@ def sliders(region: Region, point: Floats, inputs: Iterable[int]) -> dict[str, C
         if column.categories:
             controls[column.name] = Choice(column.categories[int(value)], column.categories)
         elif high > low:
-            controls[column.name] = Slider(value, min(low, value), max(high, value))
+            whole = value.is_integer() and not (region.sample[:, place] % 1 > 0).any()
+            controls[column.name] = Slider(value, min(low, value), max(high, value), whole)
     return controls
