@@ -14,7 +14,7 @@ from sklearn.metrics import auc, roc_curve
 
 import nbtrain as nt
 from nbtrain.analyses import find
-from nbtrain.analyses.roc_curve import RocCurve
+from nbtrain.analyses.scoring.roc_curve import RocCurve
 from nbtrain.threads import one_thread
 
 

@@ -16,15 +16,19 @@ from nbtrain.training.snapshot import Snapshot
 @cache
 def catalogue() -> dict[str, Analysis]:
     """Return every analysis by name, in the order of the workbench's tabs."""
-    found = [each for module in pkgutil.iter_modules(__path__) if (each := _load(module.name))]
+    found = [each for name in _modules() if (each := _load(name))]
     return {each.name: each for each in sorted(found, key=lambda each: (get_args(Tab).index(each.tab), each.rank))}
 
 
 def find(name: str) -> Analysis:
     """Return an analysis, importing no other."""
-    if name in {module.name for module in pkgutil.iter_modules(__path__)} and (found := _load(name)):
+    if name in _modules() and (found := _load(name)):
         return found
     raise unknown("analysis", name, catalogue())
+
+
+def _modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
 
 
 def _load(name: str) -> Analysis | None:

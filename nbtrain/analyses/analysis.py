@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from nbtrain.analyses.common.selection import NothingToShow
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import NothingToShow
 from nbtrain.errors import NbtrainError
 from nbtrain.options import Capability, Option, Setting, checked, settings_of
 from nbtrain.threads import one_thread

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.correlogram import Errors, Lags
-from nbtrain.analyses.delay_test import advice
-from nbtrain.analyses.lagged import products
+from nbtrain.analyses.common.selection import output_choice, output_number
+from nbtrain.analyses.common.wording import sentences
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import output_choice, output_number
-from nbtrain.analyses.wording import sentences
+from nbtrain.analyses.time_series.correlogram import Errors, Lags
+from nbtrain.analyses.time_series.delay_test import advice
+from nbtrain.analyses.time_series.lagged import products
 from nbtrain.charts import number
 from nbtrain.training.snapshot import Snapshot
 

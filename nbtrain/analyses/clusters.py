@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.overlay import commonest, labels_of
-from nbtrain.analyses.portraits import MOST_SIDE_BY_SIDE, Portraits
+from nbtrain.analyses.common.selection import NothingToShow, remembered, sampled
+from nbtrain.analyses.common.wording import sentences
+from nbtrain.analyses.maps.overlay import commonest, labels_of
+from nbtrain.analyses.maps.portraits import MOST_SIDE_BY_SIDE, Portraits
+from nbtrain.analyses.maps.tiles import Tiles
 from nbtrain.analyses.result import Result, Slider
-from nbtrain.analyses.selection import NothingToShow, remembered, sampled
-from nbtrain.analyses.tiles import Tiles
-from nbtrain.analyses.wording import sentences
 from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, Rule, Sets, number, percent
 from nbtrain.data.splitting import TEST

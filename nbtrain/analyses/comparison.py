@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.measures import label_of
-from nbtrain.analyses.paired_test import PairedTest, paired_test
+from nbtrain.analyses.common.paired_test import PairedTest, paired_test
+from nbtrain.analyses.common.wording import chance_text, rows_of, sentences
+from nbtrain.analyses.epochs.measures import label_of
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.wording import chance_text, rows_of, sentences
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, Bars, Chart, Line, number, percent
 from nbtrain.data.splitting import PARTS

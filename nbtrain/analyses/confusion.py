@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Split, analysis
+from nbtrain.analyses.common.selection import NothingToShow, by_part, rows_in
+from nbtrain.analyses.common.wording import joined, rows_of, sentences
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import NothingToShow, by_part, rows_in
-from nbtrain.analyses.wording import joined, rows_of, sentences
 from nbtrain.arrays import Integers
 from nbtrain.charts import Axis, Cells, Chart, Mark, Text, percent
 from nbtrain.problems.classification import Classification

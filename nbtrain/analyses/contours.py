@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, analysis
-from nbtrain.analyses.probe import Probe
-from nbtrain.analyses.region import Region, nearest_distances, reach_of, region_of
+from nbtrain.analyses.common.selection import by_part, sampled
+from nbtrain.analyses.common.wording import row_name, sentences
+from nbtrain.analyses.probing.probe import Probe
+from nbtrain.analyses.probing.region import Region, nearest_distances, reach_of, region_of
+from nbtrain.analyses.probing.subjects import output_label, output_shown, subject, unmoved
+from nbtrain.analyses.probing.what_if import At, Row, axis_of, input_number, plain, point_of, sliders, spelt
 from nbtrain.analyses.result import Choice, Result
-from nbtrain.analyses.selection import by_part, sampled
-from nbtrain.analyses.subjects import output_label, output_shown, subject, unmoved
-from nbtrain.analyses.what_if import At, Row, axis_of, input_number, plain, point_of, sliders, spelt
-from nbtrain.analyses.wording import row_name, sentences
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.charts import Axis, Chart, Grid, Line, Mark, Points, number, percent
 from nbtrain.errors import NbtrainError

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.correlogram import Errors, Lags
-from nbtrain.analyses.delay_test import advice, driving_inputs
-from nbtrain.analyses.lagged import normalised, products, spaced, whitened
+from nbtrain.analyses.common.selection import NothingToShow, choice, output_choice, output_number, position_of
+from nbtrain.analyses.common.wording import sentences
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import NothingToShow, choice, output_choice, output_number, position_of
-from nbtrain.analyses.series import series_of
-from nbtrain.analyses.wording import sentences
+from nbtrain.analyses.time_series.correlogram import Errors, Lags
+from nbtrain.analyses.time_series.delay_test import advice, driving_inputs
+from nbtrain.analyses.time_series.lagged import normalised, products, spaced, whitened
+from nbtrain.analyses.time_series.series import series_of
 from nbtrain.charts import number
 from nbtrain.options import Option
 from nbtrain.training.snapshot import Snapshot

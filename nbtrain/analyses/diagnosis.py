@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.evidence import Evidence, Judge
-from nbtrain.analyses.exhibits import exhibits
+from nbtrain.analyses.common.wording import counted, sentences
+from nbtrain.analyses.diagnosing.evidence import Evidence, Judge
+from nbtrain.analyses.diagnosing.exhibits import exhibits
+from nbtrain.analyses.diagnosing.remedies import remedies
+from nbtrain.analyses.diagnosing.trials import gather
+from nbtrain.analyses.diagnosing.verdicts import Finding, beats_guessing, decide
 from nbtrain.analyses.extrapolation import extrapolation, place_of
-from nbtrain.analyses.region import region_of
-from nbtrain.analyses.remedies import remedies
+from nbtrain.analyses.probing.region import region_of
+from nbtrain.analyses.probing.subjects import unmoved
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.subjects import unmoved
-from nbtrain.analyses.trials import gather
-from nbtrain.analyses.verdicts import Finding, beats_guessing, decide
-from nbtrain.analyses.wording import counted, sentences
 from nbtrain.charts import Chart, number, percent
 from nbtrain.options import Option
 from nbtrain.training.member import Member

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
+from nbtrain.analyses.common.selection import sampled
+from nbtrain.analyses.common.wording import sentences
 from nbtrain.analyses.history import history
 from nbtrain.analyses.result import Action, Result
-from nbtrain.analyses.selection import sampled
-from nbtrain.analyses.wording import sentences
 from nbtrain.arrays import Floats
 from nbtrain.charts import number, percent
 from nbtrain.data.splitting import TRAIN

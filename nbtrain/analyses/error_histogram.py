@@ -6,12 +6,12 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import outlying, pairs_in, parted
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import round_up
+from nbtrain.analyses.common.axes import round_up
+from nbtrain.analyses.common.selection import output_choice, output_number
+from nbtrain.analyses.common.wording import counted, row_name, rows_of
 from nbtrain.analyses.result import Result, Slider
-from nbtrain.analyses.selection import output_choice, output_number
-from nbtrain.analyses.wording import counted, row_name, rows_of
+from nbtrain.analyses.scoring.agreement import outlying, pairs_in, parted
 from nbtrain.charts import Axis, Bars, Chart, Mark, Points, Rule, number
 from nbtrain.options import Option
 from nbtrain.training.snapshot import Snapshot

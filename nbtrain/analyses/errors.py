@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from nbtrain.analyses.agreement import Pairs, outlying, paired, pairs_in, parted, rms, tabulated
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import round_up, row_axis
-from nbtrain.analyses.region import region_of
+from nbtrain.analyses.common.axes import round_up, row_axis
+from nbtrain.analyses.common.selection import output_choice, output_number
+from nbtrain.analyses.common.wording import row_name, sentences
+from nbtrain.analyses.probing.region import region_of
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import output_choice, output_number
-from nbtrain.analyses.wording import row_name, sentences
+from nbtrain.analyses.scoring.agreement import Pairs, outlying, paired, pairs_in, parted, rms, tabulated
 from nbtrain.charts import Axis, Chart, Mark, Points, Rule, number, percent
 from nbtrain.training.snapshot import Snapshot
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Split, analysis
-from nbtrain.analyses.region import Region, region_of
+from nbtrain.analyses.probing.region import Region, region_of
 from nbtrain.analyses.result import Result
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.charts import Axis, Chart, Mark, Points, Rule, Span, number, percent

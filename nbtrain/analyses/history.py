@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.axes import round_down, round_up
-from nbtrain.analyses.events import Events
-from nbtrain.analyses.measures import PERFECT, Columns, label_of, written
+from nbtrain.analyses.common.axes import round_down, round_up
+from nbtrain.analyses.common.selection import choice, position_of
+from nbtrain.analyses.common.wording import joined, rows_of, sentences
+from nbtrain.analyses.epochs.events import Events
+from nbtrain.analyses.epochs.measures import PERFECT, Columns, label_of, written
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import choice, position_of
-from nbtrain.analyses.wording import joined, rows_of, sentences
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, Chart, Line, Mark, Rule, Sets, number
 from nbtrain.data.splitting import PARTS

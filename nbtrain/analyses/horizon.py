@@ -6,11 +6,18 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, analysis
+from nbtrain.analyses.common.rivals import last_values
+from nbtrain.analyses.common.selection import (
+    NothingToShow,
+    filled_parts,
+    output_choice,
+    output_number,
+    remembered,
+    rows_in,
+)
+from nbtrain.analyses.common.wording import counted, rows_of, sentences
 from nbtrain.analyses.result import Choice, Control, Result, Slider
-from nbtrain.analyses.rivals import last_values
-from nbtrain.analyses.selection import NothingToShow, filled_parts, output_choice, output_number, remembered, rows_in
-from nbtrain.analyses.series import held_out_part, series_of
-from nbtrain.analyses.wording import counted, rows_of, sentences
+from nbtrain.analyses.time_series.series import held_out_part, series_of
 from nbtrain.charts import Axis, Chart, Line, Mark, Rule, number
 from nbtrain.options import Option
 from nbtrain.predictor.simulation import look_ahead

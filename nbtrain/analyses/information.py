@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.events import changes
+from nbtrain.analyses.common.rivals import rival_outputs
+from nbtrain.analyses.common.selection import filled_parts
+from nbtrain.analyses.common.wording import counted, joined, sentences
+from nbtrain.analyses.epochs.events import changes
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.rivals import rival_outputs
-from nbtrain.analyses.selection import filled_parts
-from nbtrain.analyses.wording import counted, joined, sentences
 from nbtrain.charts import number
 from nbtrain.options import settings_of
 from nbtrain.predictor.decoding import Classes

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, analysis
-from nbtrain.analyses.probe import Probe
-from nbtrain.analyses.rankings import ranking
-from nbtrain.analyses.region import Region, region_of
+from nbtrain.analyses.common.wording import sentences
+from nbtrain.analyses.probing.probe import Probe
+from nbtrain.analyses.probing.rankings import ranking
+from nbtrain.analyses.probing.region import Region, region_of
+from nbtrain.analyses.probing.subjects import outputs_shown, subject, unmoved
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.subjects import outputs_shown, subject, unmoved
-from nbtrain.analyses.wording import sentences
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, Cells, Chart, number, percent
 from nbtrain.data.timeline import Timeline

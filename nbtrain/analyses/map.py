@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Split, analysis
-from nbtrain.analyses.overlay import MOST_COLORS, labels_of, overlaid
+from nbtrain.analyses.common.selection import choice, position_of
+from nbtrain.analyses.common.wording import counted, joined, rows_of, sentences
+from nbtrain.analyses.maps.overlay import MOST_COLORS, labels_of, overlaid
+from nbtrain.analyses.maps.tiles import Tiles
+from nbtrain.analyses.maps.unfolding import unfolding
 from nbtrain.analyses.result import Choice, Result
-from nbtrain.analyses.selection import choice, position_of
-from nbtrain.analyses.tiles import Tiles
-from nbtrain.analyses.unfolding import unfolding
-from nbtrain.analyses.wording import counted, joined, rows_of, sentences
 from nbtrain.arrays import Floats
 from nbtrain.charts import Chart, Points, percent
 from nbtrain.errors import NbtrainError

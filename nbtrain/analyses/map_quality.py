@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Split, analysis
+from nbtrain.analyses.common.selection import by_part, remembered, sampled
+from nbtrain.analyses.common.wording import joined, rows_of, sentences
 from nbtrain.analyses.history import history
+from nbtrain.analyses.maps.tiles import Tiles
 from nbtrain.analyses.result import Choice, Result, Slider
-from nbtrain.analyses.selection import by_part, remembered, sampled
-from nbtrain.analyses.tiles import Tiles
-from nbtrain.analyses.wording import joined, rows_of, sentences
 from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import number, percent
 from nbtrain.networks.prototypes import Neighbourhood

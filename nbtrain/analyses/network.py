@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.members import Which, member_shown
+from nbtrain.analyses.common.members import Which, member_shown
+from nbtrain.analyses.probing.scaled_inputs import ScaledInputs
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.scaled_inputs import ScaledInputs
 from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import Axis, Chart, Mark, Points, Segments, Text, number
 from nbtrain.networks.multilayer import Multilayer

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.members import Which, member_shown
-from nbtrain.analyses.region import region_of
+from nbtrain.analyses.common.members import Which, member_shown
+from nbtrain.analyses.common.selection import sampled, tuning_part
+from nbtrain.analyses.probing.region import region_of
 from nbtrain.analyses.result import Action, Result
-from nbtrain.analyses.selection import sampled, tuning_part
 from nbtrain.arrays import Floats, Mask
 from nbtrain.charts import Axis, Bars, Chart, Rule, percent
 from nbtrain.data.splitting import TRAIN

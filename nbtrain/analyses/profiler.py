@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, analysis
-from nbtrain.analyses.goal_seek import seek
-from nbtrain.analyses.region import Region, nearest_distances, region_of
+from nbtrain.analyses.common.wording import joined, row_name
+from nbtrain.analyses.probing.goal_seek import seek
+from nbtrain.analyses.probing.region import Region, nearest_distances, region_of
+from nbtrain.analyses.probing.subjects import output_label, output_shown, subject, unmoved
+from nbtrain.analyses.probing.what_if import At, Row, axis_of, input_number, plain, point_of, sliders, spelt
 from nbtrain.analyses.result import Choice, Result
-from nbtrain.analyses.subjects import output_label, output_shown, subject, unmoved
-from nbtrain.analyses.what_if import At, Row, axis_of, input_number, plain, point_of, sliders, spelt
-from nbtrain.analyses.wording import joined, row_name
 from nbtrain.arrays import Floats, Mask
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, Rule, Sets, number
 from nbtrain.errors import NbtrainError, listing

@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from nbtrain.analyses.analysis import Split, analysis
-from nbtrain.analyses.portraits import MOST_SIDE_BY_SIDE, Portraits
+from nbtrain.analyses.common.selection import remembered
+from nbtrain.analyses.common.wording import rows_of
+from nbtrain.analyses.maps.portraits import MOST_SIDE_BY_SIDE, Portraits
+from nbtrain.analyses.maps.tiles import Tiles
 from nbtrain.analyses.result import Result, Slider
-from nbtrain.analyses.selection import remembered
-from nbtrain.analyses.tiles import Tiles
-from nbtrain.analyses.wording import rows_of
 from nbtrain.charts import Chart, Points, Sets, percent
 from nbtrain.errors import NbtrainError
 from nbtrain.options import Option

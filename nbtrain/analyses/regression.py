@@ -5,12 +5,21 @@ import math
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import Agreement, Pairs, agreement, outlying, paired, pairs_in, parted, target_of
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import widened
+from nbtrain.analyses.common.axes import widened
+from nbtrain.analyses.common.selection import choice, position_of, rows_in
+from nbtrain.analyses.common.wording import ALL_TARGETS, counted, joined, row_name, rows_of, score_text, sentences
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import choice, position_of, rows_in
-from nbtrain.analyses.wording import ALL_TARGETS, counted, joined, row_name, rows_of, score_text, sentences
+from nbtrain.analyses.scoring.agreement import (
+    Agreement,
+    Pairs,
+    agreement,
+    outlying,
+    paired,
+    pairs_in,
+    parted,
+    target_of,
+)
 from nbtrain.arrays import Integers
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, number
 from nbtrain.data.splitting import PARTS

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import numpy as np
 
 from nbtrain.analyses.analysis import Output, Split, analysis
+from nbtrain.analyses.common.paired_test import share_interval
+from nbtrain.analyses.common.selection import filled_parts, output_choice, output_number, remembered, tuning_part
+from nbtrain.analyses.common.wording import joined, rows_of, score_text, sentences
 from nbtrain.analyses.confusion import matrix_chart, rows_with_chances
-from nbtrain.analyses.paired_test import share_interval
 from nbtrain.analyses.result import Action, Result, Slider
-from nbtrain.analyses.roc_curve import RocCurve, grade
-from nbtrain.analyses.selection import filled_parts, output_choice, output_number, remembered, tuning_part
-from nbtrain.analyses.wording import joined, rows_of, score_text, sentences
+from nbtrain.analyses.scoring.roc_curve import RocCurve, grade
 from nbtrain.charts import Axis, Bars, Chart, Line, Mark, Points, Rule, Segments, Sets, number, percent
 from nbtrain.options import Option
 from nbtrain.problems.classification import Classification

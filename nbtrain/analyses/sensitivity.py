@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.derivatives import derivatives
-from nbtrain.analyses.probe import Probe
-from nbtrain.analyses.rankings import ranking
-from nbtrain.analyses.region import Region, region_of
+from nbtrain.analyses.common.selection import rows_in, sampled, tuning_part
+from nbtrain.analyses.common.wording import counted, sentences
+from nbtrain.analyses.probing.derivatives import derivatives
+from nbtrain.analyses.probing.probe import Probe
+from nbtrain.analyses.probing.rankings import ranking
+from nbtrain.analyses.probing.region import Region, region_of
+from nbtrain.analyses.probing.subjects import outputs_shown, subject, unmoved
 from nbtrain.analyses.result import Action, Result, Slider
-from nbtrain.analyses.selection import rows_in, sampled, tuning_part
-from nbtrain.analyses.subjects import outputs_shown, subject, unmoved
-from nbtrain.analyses.wording import counted, sentences
 from nbtrain.arrays import Floats
 from nbtrain.charts import Chart, number, percent
 from nbtrain.errors import NbtrainError, listing

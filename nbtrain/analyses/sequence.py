@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from nbtrain.analyses.agreement import Pairs, pairs_in, parted, rms, tabulated
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import row_axis
+from nbtrain.analyses.common.axes import row_axis
+from nbtrain.analyses.common.selection import output_choice, output_number
+from nbtrain.analyses.common.wording import row_name, rows_of
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import output_choice, output_number
-from nbtrain.analyses.wording import row_name, rows_of
+from nbtrain.analyses.scoring.agreement import Pairs, pairs_in, parted, rms, tabulated
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, number
 from nbtrain.training.snapshot import Snapshot
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nbtrain.analyses.agreement import rms
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import round_up, row_axis, widened
+from nbtrain.analyses.common.axes import round_up, row_axis, widened
+from nbtrain.analyses.common.rivals import last_values
+from nbtrain.analyses.common.selection import NothingToShow, filled_parts, output_choice, output_number
+from nbtrain.analyses.common.wording import rows_of, sentences
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.rivals import last_values
-from nbtrain.analyses.selection import NothingToShow, filled_parts, output_choice, output_number
-from nbtrain.analyses.series import leading_part, series_of
-from nbtrain.analyses.wording import rows_of, sentences
+from nbtrain.analyses.scoring.agreement import rms
+from nbtrain.analyses.time_series.series import leading_part, series_of
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, Chart, Line, Mark, Rule, number
 from nbtrain.data.timeline import Order

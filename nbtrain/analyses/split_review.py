@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.measured import measured_inputs, measured_targets
+from nbtrain.analyses.common.measured import measured_inputs, measured_targets
+from nbtrain.analyses.common.selection import NothingToShow, choice, filled_parts, position_of, remembered, sampled
+from nbtrain.analyses.common.wording import counted, joined, rows_of, sentences
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.selection import NothingToShow, choice, filled_parts, position_of, remembered, sampled
-from nbtrain.analyses.wording import counted, joined, rows_of, sentences
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, Bars, Chart, Line, Mark, Points, Segments, number, percent
 from nbtrain.data.columns import Column

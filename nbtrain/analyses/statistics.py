@@ -5,12 +5,12 @@ import math
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import Pairs, agreement, paired, parted, rms
 from nbtrain.analyses.analysis import Output, Split, analysis
+from nbtrain.analyses.common.rivals import rival_outputs
+from nbtrain.analyses.common.selection import NothingToShow, choice, position_of, rows_in
+from nbtrain.analyses.common.wording import ALL_TARGETS, joined, rows_of, score_text, sentences
 from nbtrain.analyses.result import Result
-from nbtrain.analyses.rivals import rival_outputs
-from nbtrain.analyses.selection import NothingToShow, choice, position_of, rows_in
-from nbtrain.analyses.wording import ALL_TARGETS, joined, rows_of, score_text, sentences
+from nbtrain.analyses.scoring.agreement import Pairs, agreement, paired, parted, rms
 from nbtrain.charts import number
 from nbtrain.training.snapshot import Snapshot
 

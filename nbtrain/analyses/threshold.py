@@ -5,14 +5,14 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import pairs_in
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import round_up
+from nbtrain.analyses.common.axes import round_up
+from nbtrain.analyses.common.paired_test import share_interval
+from nbtrain.analyses.common.selection import by_part, output_choice, output_number, remembered
+from nbtrain.analyses.common.wording import joined, rows_of
 from nbtrain.analyses.confusion import rows_with_chances
-from nbtrain.analyses.paired_test import share_interval
 from nbtrain.analyses.result import Result, Slider
-from nbtrain.analyses.selection import by_part, output_choice, output_number, remembered
-from nbtrain.analyses.wording import joined, rows_of
+from nbtrain.analyses.scoring.agreement import pairs_in
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, Rule, Sets, number, percent
 from nbtrain.options import Option

@@ -5,12 +5,12 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.agreement import pairs_in, parted, target_of
 from nbtrain.analyses.analysis import Output, Split, analysis
-from nbtrain.analyses.axes import round_up
+from nbtrain.analyses.common.axes import round_up
+from nbtrain.analyses.common.selection import output_choice, output_number, remembered
+from nbtrain.analyses.common.wording import joined, rows_of
 from nbtrain.analyses.result import Result, Slider
-from nbtrain.analyses.selection import output_choice, output_number, remembered
-from nbtrain.analyses.wording import joined, rows_of
+from nbtrain.analyses.scoring.agreement import pairs_in, parted, target_of
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, Rule, Sets, number, percent
 from nbtrain.options import Option

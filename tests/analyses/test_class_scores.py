@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from nbtrain.analyses.roc_curve import RocCurve, grade
+from nbtrain.analyses.scoring.roc_curve import RocCurve, grade
 from nbtrain.charts import Cells
 from tests.analyses.awkward import awkward
 from tests.tables import blobs, labels, train

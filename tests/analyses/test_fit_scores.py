@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from nbtrain.analyses.agreement import Pairs, agreement, outlying
+from nbtrain.analyses.scoring.agreement import Pairs, agreement, outlying
 from nbtrain.charts import Points
 from tests.analyses.awkward import awkward, plant
 from tests.tables import labels, surface, train

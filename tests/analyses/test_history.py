@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import nbtrain as nt
-from nbtrain.analyses import curves, find
+from nbtrain.analyses import find
+from nbtrain.analyses.epochs import curves
 from nbtrain.charts import Line, Rule
 from nbtrain.recipe import Recipe
 from nbtrain.training.session import Session

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.inspection import partial_dependence
 
 import nbtrain as nt
-from nbtrain.analyses.probe import Probe
-from nbtrain.analyses.region import region_of
+from nbtrain.analyses.probing.probe import Probe
+from nbtrain.analyses.probing.region import region_of
 from nbtrain.predictor.steps import walk
 from tests.analyses.awkward import awkward, plant, wide
 

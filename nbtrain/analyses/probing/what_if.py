@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from nbtrain.analyses.region import Region
+from nbtrain.analyses.probing.region import Region
 from nbtrain.analyses.result import Choice, Control, Slider
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, number

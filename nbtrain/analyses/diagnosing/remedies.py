@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from nbtrain.analyses.evidence import Trial
+from nbtrain.analyses.diagnosing.evidence import Trial
+from nbtrain.analyses.diagnosing.verdicts import Finding
 from nbtrain.analyses.result import Action
-from nbtrain.analyses.verdicts import Finding
 from nbtrain.options import settings_of
 from nbtrain.training.session import retraining
 from nbtrain.training.snapshot import Snapshot

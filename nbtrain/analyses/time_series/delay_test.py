@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbtrain.analyses.lagged import normalised, products, spaced, whitened
-from nbtrain.analyses.measured import measured_inputs
+from nbtrain.analyses.common.measured import measured_inputs
+from nbtrain.analyses.common.selection import remembered
+from nbtrain.analyses.common.wording import chance_text
 from nbtrain.analyses.result import Action
-from nbtrain.analyses.selection import remembered
-from nbtrain.analyses.series import leading, one_step_model, series_of
-from nbtrain.analyses.wording import chance_text
+from nbtrain.analyses.time_series.lagged import normalised, products, spaced, whitened
+from nbtrain.analyses.time_series.series import leading, one_step_model, series_of
 from nbtrain.arrays import Floats, Integers
 from nbtrain.data.splitting import TEST
 from nbtrain.training.snapshot import Snapshot

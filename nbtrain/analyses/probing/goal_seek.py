@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nbtrain.analyses.region import Region, nearest_distances
+from nbtrain.analyses.probing.region import Region, nearest_distances
 from nbtrain.arrays import Floats, Mask
 
 _STARTS = 1000

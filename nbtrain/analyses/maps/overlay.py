@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.tiles import Tiles
+from nbtrain.analyses.maps.tiles import Tiles
 from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import Chart, Points, percent
 from nbtrain.data.columns import is_numeric, text

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from nbtrain.analyses.selection import filled_parts, rows_in
-from nbtrain.analyses.wording import rows_of
+from nbtrain.analyses.common.selection import filled_parts, rows_in
+from nbtrain.analyses.common.wording import rows_of
 from nbtrain.arrays import Integers
 from nbtrain.data.timeline import Order
 from nbtrain.problems.prediction import Prediction

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from nbtrain.analyses.region import region_of
+from nbtrain.analyses.common.selection import output_choice, output_number
+from nbtrain.analyses.probing.region import region_of
 from nbtrain.analyses.result import Choice
-from nbtrain.analyses.selection import output_choice, output_number
 from nbtrain.errors import listing
 from nbtrain.problems.fitting import Fitting
 from nbtrain.training.snapshot import Snapshot

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nbtrain.analyses.scaled_inputs import ScaledInputs
+from nbtrain.analyses.probing.scaled_inputs import ScaledInputs
 from nbtrain.arrays import Floats, Mask
 from nbtrain.heartbeat import beat
 from nbtrain.predictor.steps import Affine, Steps, walk

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.measured import measured_inputs
-from nbtrain.analyses.overlay import commonest, means
-from nbtrain.analyses.wording import joined
+from nbtrain.analyses.common.measured import measured_inputs
+from nbtrain.analyses.common.wording import joined
+from nbtrain.analyses.maps.overlay import commonest, means
 from nbtrain.arrays import Integers
 from nbtrain.charts import Axis, Bars, Cells, Chart, number, percent
 from nbtrain.charts.tables import cell_text

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nbtrain.analyses.probe import Probe
+from nbtrain.analyses.probing.probe import Probe
 from nbtrain.arrays import Floats
 from nbtrain.heartbeat import beat
 from nbtrain.networks.transfers import TRANSFERS

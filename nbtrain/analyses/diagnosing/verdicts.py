@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from nbtrain.analyses.evidence import Cause, Errors, Evidence, Trial
+from nbtrain.analyses.diagnosing.evidence import Cause, Errors, Evidence, Trial
 
 Verdict: TypeAlias = Cause | Literal["good", "diverged", "extrapolation"]
 

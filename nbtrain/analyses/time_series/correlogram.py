@@ -5,12 +5,12 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from nbtrain.analyses.delay_test import MOST_ROWS, usual_lags
-from nbtrain.analyses.lagged import normalised, spaced
+from nbtrain.analyses.common.selection import NothingToShow
+from nbtrain.analyses.common.wording import rows_of
 from nbtrain.analyses.result import Slider
-from nbtrain.analyses.selection import NothingToShow
-from nbtrain.analyses.series import leading_part, series_of
-from nbtrain.analyses.wording import rows_of
+from nbtrain.analyses.time_series.delay_test import MOST_ROWS, usual_lags
+from nbtrain.analyses.time_series.lagged import normalised, spaced
+from nbtrain.analyses.time_series.series import leading_part, series_of
 from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import Axis, Band, Bars, Chart, Mark
 from nbtrain.data.timeline import Order

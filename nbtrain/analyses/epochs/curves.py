@@ -12,7 +12,7 @@ _LEAST_EPOCHS = 10
 _FLAT_GAIN = 0.02  # of the error, over a whole plateau
 _STEEP_GAIN = 0.1  # over as many epochs again
 _SWING = 1.01
-_OVERTRAINED = 0.02
+_OVERTRAINED = 0.05
 
 
 def plateaus(errors: Floats) -> list[Stretch]:

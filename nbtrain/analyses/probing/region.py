@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from nbtrain.analyses.scaled_inputs import ScaledInputs
+from nbtrain.analyses.probing.scaled_inputs import ScaledInputs
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.heartbeat import beat
 from nbtrain.problems.problem import Problem

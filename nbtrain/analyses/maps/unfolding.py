@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from nbtrain.analyses.axes import widened
-from nbtrain.analyses.overlay import MOST_COLORS, Labels
-from nbtrain.analyses.selection import sampled
-from nbtrain.analyses.tiles import Tiles
+from nbtrain.analyses.common.axes import widened
+from nbtrain.analyses.common.selection import sampled
+from nbtrain.analyses.maps.overlay import MOST_COLORS, Labels
+from nbtrain.analyses.maps.tiles import Tiles
 from nbtrain.arrays import Floats, Mask
 from nbtrain.charts import Axis, Chart, Color, Mark, Points, Segments, percent
 from nbtrain.problems.problem import Problem

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from nbtrain.analyses.evidence import Errors, Evidence, Judge, Trial
+from nbtrain.analyses.diagnosing.evidence import Errors, Evidence, Judge, Trial
 from nbtrain.heartbeat import beat
 from nbtrain.recipe import Recipe
 from nbtrain.trainers import Bayes

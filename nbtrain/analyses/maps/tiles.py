@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.selection import rows_in
+from nbtrain.analyses.common.selection import rows_in
 from nbtrain.arrays import Floats, Integers
 from nbtrain.charts import Axis, Cells, Chart, Mark
 from nbtrain.networks.prototypes import Prototypes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.selection import NothingToShow, by_part, rows_in
-from nbtrain.analyses.wording import rows_of
+from nbtrain.analyses.common.selection import NothingToShow, by_part, rows_in
+from nbtrain.analyses.common.wording import rows_of
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.data.splitting import PARTS
 from nbtrain.problems.fitting import Fitting, Target

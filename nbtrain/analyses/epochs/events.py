@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nbtrain.analyses import curves
-from nbtrain.analyses.measures import PERFECT, Columns, label_of, written
+from nbtrain.analyses.epochs import curves
+from nbtrain.analyses.epochs.measures import PERFECT, Columns, label_of, written
 from nbtrain.charts import Mark, Rule, Span
 from nbtrain.training.code import literal
 from nbtrain.training.snapshot import Snapshot

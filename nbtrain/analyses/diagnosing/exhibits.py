@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.evidence import Errors, Evidence
+from nbtrain.analyses.diagnosing.evidence import Errors, Evidence
 from nbtrain.charts import Axis, Bars, Chart, Line, Mark, Rule, number
 from nbtrain.training.snapshot import Snapshot
 

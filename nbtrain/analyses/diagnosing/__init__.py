@@ -1,0 +1,1 @@
+"""The trials, evidence, verdicts and remedies of the diagnosis."""

@@ -1,0 +1,1 @@
+"""Outputs beside their targets."""
