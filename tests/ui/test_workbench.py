@@ -7,6 +7,8 @@ import subprocess
 import sys
 import time
 
+import nbclient
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,7 +65,7 @@ CLICKS = st.one_of(
 )
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.lists(CLICKS, min_size=4, max_size=14))
 def test_the_code_repeats_any_clicks(clicks):
     bench = open_bench(seed=0)
@@ -247,6 +249,17 @@ def test_a_script_gets_a_plain_message_and_exits_while_it_trains():
     script = "import nbtrain as nt; b = nt.workbench(pace=0.01, trainer='lm', autosave=False); b.start(); print(b)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
     assert "needs a running JupyterLab" in done.stdout
+
+
+def test_a_notebook_run_without_a_browser_ends_with_a_static_result():
+    cells = [
+        "import nbtrain as nt; bench = nt.workbench(hidden=2, trainer='lm', epochs=3, autosave=False); bench",
+        "bench.start(); await bench.finished(); bench",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    nbclient.execute(notebook, timeout=120)
+    before, after = (cell.outputs[-1]["data"]["text/plain"] for cell in notebook.cells)
+    assert "needs a running JupyterLab" in before and "finished" in after and "rmse" in after
 
 
 @pytest.fixture

@@ -192,3 +192,20 @@ def test_show_refuses_what_does_not_exist_or_apply():
     for name, options, message in [("contour", {}, "contours"), ("roc", {}, "apply"), ("contours", {"z": 1}, '"z"')]:
         with pytest.raises(nt.NbtrainError, match=message):
             bench.show(name, **options)
+
+
+def test_closing_leaves_no_widget_open(drive):
+    async def scenario(opened):
+        before = set(widgets.widgets.widget._instances)
+        bench = await opened(TABLE, **QUICK)
+        for name, shown in [("Progress", "outputs"), ("contours", "Faded"), ("Runs", "Tick"), ("Use", "training data")]:
+            bench.show(name)
+            await sees(bench, f"(?i){shown}")
+        bench.set(trainer="adam", target="age_days")
+        named(bench, "all usable").click()
+        await sees(bench, "momentum")
+        bench.close()
+        await asyncio.sleep(0.1)
+        assert [each for key, each in widgets.widgets.widget._instances.items() if key not in before] == []
+
+    drive(scenario)

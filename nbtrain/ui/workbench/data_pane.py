@@ -70,9 +70,8 @@ class DataPane:
         self._choices.draw(None if file and file.is_model else file, () if error else source.sheets)
 
         snapshot = None if self._controller.waiting else self._controller.snapshot
-        if snapshot:
-            notes, classes = sentences([*snapshot.data.notes, *snapshot.choices]), _could_be(source.table, recipe)
-        elif review := self._review.ask((source, recipe), partial(_review, source.table, recipe)):
+        told = (*snapshot.data.notes, *snapshot.choices) if snapshot else ()
+        if review := self._review.ask((source, recipe, told), partial(_review, source.table, recipe, told)):
             found, classes = review.value or ([], False)
             notes = sentences(found) or sentences([review.error], "error")
         else:
@@ -99,7 +98,10 @@ class DataPane:
             self._controller.notify()
 
 
-def _review(table: pd.DataFrame, recipe: Recipe) -> tuple[list[str], bool]:
+def _review(table: pd.DataFrame, recipe: Recipe, told: tuple[str, ...]) -> tuple[list[str], bool]:
+    """Return what a run has `told` or else what it would find, and whether its target could be classes."""
+    if told:
+        return list(told), _could_be(table, recipe)
     data = problems.prepare(table, recipe).data
     kind = [] if recipe.problem else [problems.infer(table, recipe)[1]]
     inputs = f"It will learn from {listing([column.name for column in data.inputs], 12)}."

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from nbtrain.analyses.common.wording import counted
 from nbtrain.analyses.result import Action
-from nbtrain.analyses.wording import counted
 from nbtrain.charts import table_html
 from nbtrain.data.splitting import PARTS
 from nbtrain.training.snapshot import Snapshot

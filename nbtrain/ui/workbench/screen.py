@@ -99,7 +99,7 @@ class Screen:
             self._loop.call_soon_threadsafe(callback)
 
     async def _keep_drawing(self) -> None:
-        while await self._news.wait():
+        while await self._news.wait() and self.widget.comm:
             self._news.clear()
             self._told = False
             self._draw_or_tell()
@@ -110,7 +110,8 @@ class Screen:
         self._halted.clear()
         has_views = self._tab in get_args(Tab)  # they wait for the browser themselves, and each wait costs it work
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._halted.wait(), _FRAME_SECONDS * (1 if has_views else 3))
+            async with asyncio.timeout(_FRAME_SECONDS * (1 if has_views else 3)):  # wait_for can swallow a cancellation
+                await self._halted.wait()
         if not (has_views or self._halted.is_set()):
             await self._pacer.drawn()
 

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from nbtrain.analyses.region import region_of
+from nbtrain.analyses.probing.region import region_of
 from nbtrain.charts import number, percent
 from nbtrain.charts.tables import cell_text
 from nbtrain.data.columns import Column

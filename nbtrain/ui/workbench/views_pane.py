@@ -10,6 +10,7 @@ from nbtrain.analyses.analysis import Analysis
 from nbtrain.analyses.result import Action
 from nbtrain.charts import table_html
 from nbtrain.training.snapshot import Snapshot
+from nbtrain.ui.closing import close_all
 from nbtrain.ui.view import View
 from nbtrain.ui.workbench.controller import Controller
 from nbtrain.ui.workbench.parts import box, html, note, put, show
@@ -61,7 +62,7 @@ class ViewsPane:
             return
         shape = self._controller.source, snapshot.data.inputs, snapshot.problem.decoding.names, snapshot.capabilities
         if shape != self._shape:  # options name columns and classes, which are others now
-            self.close()
+            self._drop_views()
             self._shape = shape
         chosen = self._chosen if self._chosen in offered else next(iter(offered))
         self._strip.draw(offered, chosen)
@@ -72,7 +73,11 @@ class ViewsPane:
             put(self._stage, children=tuple(self._feed(name, snapshot, chosen == OVERVIEW) for name in names))
 
     def close(self) -> None:
-        """Close every view that was built."""
+        """Close what may be out of the tree."""
+        self._drop_views()
+        close_all(self._leaderboard)
+
+    def _drop_views(self) -> None:
         put(self._stage, children=())
         for view in self._views.values():
             view.close()
