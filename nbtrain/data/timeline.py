@@ -163,7 +163,10 @@ class Clock:
         last = times.iloc[-1]
         if times.dtype.kind not in "Mm":
             step = self.step or 1
-            return pd.Index(last + ahead * (int(step) if times.dtype.kind in "iu" else step), name=times.name)
+            numbered: pd.Index[Any] = pd.Index(
+                last + ahead * (int(step) if times.dtype.kind in "iu" else step), name=times.name
+            )
+            return numbered
         step = self.step or 86400
         months = round(step / 86400 / 30.44)
         offset: Any = pd.offsets.BDay() if self.working_days else pd.Timedelta(seconds=step)

@@ -65,7 +65,8 @@ class Prototypes:
     def squared_distances(self) -> Floats:
         """Between nodes, along the grid."""
         x, y = self.positions.T
-        return np.subtract.outer(x, x) ** 2 + np.subtract.outer(y, y) ** 2
+        squares: Floats = np.subtract.outer(x, x) ** 2 + np.subtract.outer(y, y) ** 2
+        return squares
 
     @cached_property
     def neighbours(self) -> Mask:
@@ -78,7 +79,8 @@ class Prototypes:
             return np.eye(self.nodes)
         if kind == "bubble":
             return (self.squared_distances <= radius**2 + 1e-9).astype(float)
-        return np.exp(np.maximum(self.squared_distances / (-2 * radius**2), -600))
+        pull: Floats = np.exp(np.maximum(self.squared_distances / (-2 * radius**2), -600))
+        return pull
 
     def __str__(self) -> str:
         if self.topology is None:
@@ -153,8 +155,8 @@ def initial_prototypes(cloud: Cloud, method: str, random: np.random.Generator) -
         places = network.positions - network.positions.mean(axis=0)
         places = places[:, np.argsort(-np.ptp(places, axis=0), kind="stable")]  # the long side on the first axis
         places = 2 * places / np.maximum(places.max(axis=0), 0.5)
-        return prototypes + (places[:, : len(variances)] * np.sqrt(variances)) @ axes.T
-    if method != "random":
+        prototypes += (places[:, : len(variances)] * np.sqrt(variances)) @ axes.T
+    elif method != "random":
         raise NbtrainError(f'initial="{method}" is for layers. Use "components", "spread", "rows" or "random".')
     return prototypes
 
@@ -162,7 +164,8 @@ def initial_prototypes(cloud: Cloud, method: str, random: np.random.Generator) -
 def _spread(points: Floats, count: int, random: np.random.Generator) -> Floats:
     """Greedy k-means++: each prototype is the most useful of a few rows drawn by their squared distance."""
     lengths = np.square(points - points.mean(axis=0)).sum(axis=1)
-    centred, chosen, squares = points - points.mean(axis=0), [], np.full(len(points), 4 * lengths.max() + 1)
+    chosen: list[int] = []
+    centred, squares = points - points.mean(axis=0), np.full(len(points), 4 * lengths.max() + 1)
     for _ in range(count):
         chances = squares + 1e-300
         rows = random.choice(len(points), _CANDIDATES if chosen else 1, p=chances / chances.sum())

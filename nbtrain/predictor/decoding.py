@@ -50,7 +50,8 @@ class Classes:
     @cached_property
     def index(self) -> "pd.Index[Any]":
         """The labels, with their natural dtype."""
-        return pd.Index(list(self.labels), tupleize_cols=False)
+        index: pd.Index[Any] = pd.Index(list(self.labels), tupleize_cols=False)
+        return index
 
     def choose(self, outputs: Floats) -> Integers:
         """Return the number of each row's class."""
