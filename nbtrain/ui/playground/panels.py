@@ -5,8 +5,8 @@ from functools import cache, partial
 from typing import Any, get_args
 from urllib.parse import quote
 
+from nbtrain.analyses.common.wording import counted
 from nbtrain.analyses.result import Choice
-from nbtrain.analyses.wording import counted
 from nbtrain.charts.palette import paint
 from nbtrain.options import settings_of
 from nbtrain.ui.controls import Field, Menu, button, control
@@ -53,14 +53,16 @@ class Toolbar:
         self.widget = box("nbp-toolbar", *self._buttons, self._epoch, fields)
 
     def draw(self) -> None:
-        experiment, snapshot = self._experiment, self._experiment.snapshot
+        experiment = self._experiment
         put(self._main, **_MAIN.get(experiment.state, _TRAIN))
         for each in self._buttons:
             each.disabled = experiment.player is None
-        self._epoch.value = f"epoch <b>{snapshot.epoch if snapshot else 0:,}</b>"
         for name, field in self._fields.items():
             field.show(getattr(experiment.choices, name))
         self._fields["learning_rate"].disabled = not experiment.choices.takes_a_rate
+
+    def show_epoch(self, epoch: int) -> None:
+        self._epoch.value = f"epoch <b>{epoch:,}</b>"
 
     def _toggle(self) -> None:
         (self._experiment.pause if self._experiment.state == "training" else self._experiment.start)()

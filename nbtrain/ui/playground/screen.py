@@ -4,8 +4,10 @@ import asyncio
 import math
 from contextlib import suppress
 from importlib import resources
+from typing import NamedTuple
 
 from nbtrain.charts.palette import paint
+from nbtrain.charts.scene import Scene, compose
 from nbtrain.ui.closing import close_all
 from nbtrain.ui.figure import Figure, Touch
 from nbtrain.ui.pacing import Pacer
@@ -16,7 +18,7 @@ from nbtrain.ui.playground.panels import DataPanel, LayersPanel, Toolbar, thumbn
 from nbtrain.ui.playground.shapes import CLASSES, REACH
 from nbtrain.ui.playground.surfaces import inside
 from nbtrain.ui.style import box, html, styled, stylesheet, text
-from nbtrain.ui.workbench.parts import explain
+from nbtrain.ui.workbench.parts import explain, put
 
 _FRAME_SECONDS = 1 / 24
 _SPACING = 0.07 * REACH  # between the points of a stroke
@@ -30,6 +32,14 @@ _NO_NETWORK = (
 )
 
 
+class _Frame(NamedTuple):
+    epoch: int
+    tallest: int  # the most neurons in a layer
+    diagram: str
+    scores: str
+    scene: Scene
+
+
 class Screen:
     """Draws an experiment whenever it has news."""
 
@@ -39,26 +49,15 @@ class Screen:
         self._diagram, self._scores, self._status = html("nbp-diagram"), html("nbp-scores"), html("nbp-note")
         self._figure, self._pacer = Figure(self._touched, always=True), Pacer()
         self._last_point = (math.inf, math.inf)
-        network = box("nbp-network", self._layers.widget, self._diagram, html("nbp-note", _KEY))
+        self._network = box("nbp-network", self._layers.widget, self._diagram, html("nbp-note", _KEY))
         output = box("nbp-output", self._scores, self._figure.widget, self._status)
-        body = box("nbp-body", self._data.widget, network, output)
+        body = box("nbp-body", self._data.widget, self._network, output)
         styles = stylesheet(), html("nbtrain-hidden", f"<style>{_css()}</style>")
         self.widget = styled(box("nbp-root", *styles, self._toolbar.widget, body, self._pacer.widget), "nbtrain")
         self._news = asyncio.Event()
         experiment.listener = self._tell
-        self.draw()
+        self._draw(_frame(experiment))
         self._task = loop.create_task(self._keep_drawing())
-
-    def draw(self) -> None:
-        """Bring everything up to date."""
-        experiment, snapshot = self._experiment, self._experiment.snapshot
-        for panel in (self._toolbar, self._data, self._layers):
-            panel.draw()
-        self._status.value = text(status(experiment))
-        if snapshot or not experiment.player or experiment.player.error:  # else the next network is moments away
-            self._diagram.value = diagram(inside(snapshot, SIDE)) if snapshot else _NO_NETWORK
-            self._scores.value = scores_html(snapshot)
-            self._figure.draw(decision_chart(experiment.points, snapshot))
 
     def close(self) -> None:
         """Stop drawing, and close the widgets."""
@@ -71,12 +70,25 @@ class Screen:
                 self._loop.call_soon_threadsafe(self._news.set)
 
     async def _keep_drawing(self) -> None:
+        receipt = self._loop.create_task(self._pacer.drawn())
         while await self._news.wait():
             self._news.clear()
             due = self._loop.time() + _FRAME_SECONDS
-            self.draw()
-            await self._pacer.drawn()
-            await asyncio.sleep(due - self._loop.time())
+            frame = _frame(self._experiment)  # while the browser draws the last one
+            await receipt
+            self._draw(frame)
+            receipt = self._loop.create_task(self._pacer.drawn())
+            await asyncio.sleep(max(due - self._loop.time(), 0.001))
+
+    def _draw(self, frame: _Frame | None) -> None:
+        for panel in (self._toolbar, self._data, self._layers):
+            panel.draw()
+        self._status.value = text(_status(self._experiment))
+        if frame:
+            self._toolbar.show_epoch(frame.epoch)
+            self._diagram.value, self._scores.value = frame.diagram, frame.scores
+            self._figure.draw(frame.scene)
+            put(self._network, _dom_classes=("nbp-network", f"nbp-tallest-{frame.tallest}"))
 
     def _touched(self, touch: Touch) -> None:
         place = float(touch.scene.x.value(touch.x)), float(touch.scene.y.value(touch.y))
@@ -87,7 +99,21 @@ class Screen:
             self._experiment.draw(*place, self._data.pen)
 
 
-def status(experiment: Experiment) -> str:
+def _frame(experiment: Experiment) -> _Frame | None:
+    """Work out the pictures, unless the next network is moments away."""
+    snapshot, player = experiment.snapshot, experiment.player
+    if player and not (snapshot or player.error):
+        return None
+    return _Frame(
+        snapshot.epoch if snapshot else 0,
+        max(experiment.choices.hidden, default=0),
+        diagram(inside(snapshot, SIDE)) if snapshot else _NO_NETWORK,
+        scores_html(snapshot),
+        compose(decision_chart(experiment.points, snapshot)),
+    )
+
+
+def _status(experiment: Experiment) -> str:
     """Say why training has ended or, until it has, what the mouse can do."""
     if experiment.player and experiment.player.error:
         return explain(experiment.player.error)
