@@ -23,7 +23,7 @@ from nbtrain.ui.style import css_color
 
 # A marker is a thick stroke around a speck of its shape; a circle is the round cap of a lone point.
 # Each has the corners of its outline, and the thickness that gives it the weight of a circle.
-_SPECKS = {
+_SPECKS: dict[str, tuple[Any, float]] = {
     "circle": ([(0, 0)], 1.0),
     "square": ([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)], 0.8),
     "diamond": ([(0, -1), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 0)], 0.8),

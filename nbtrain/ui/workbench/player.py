@@ -146,7 +146,6 @@ class Player:
                     self.error = error
                 self._version += 1
                 self._notify()
-        self._notify()
 
     def _next(self) -> Callable[[], None] | None:
         with self._wake:
