@@ -261,7 +261,7 @@ class TestTrainers:
         it = lesson(5)
         right = it.results(it.noisy, "accuracy")["test"]
         assert right.min() > 0.9 and np.ptp(right) * (it.noisy["lm"].split == "test").sum() < 5.5
-        assert "could be chance" in nt.compare(it.noisy["backprop"], it.noisy["lm"]).reading
+        assert "could be chance" in it.photo_finish.reading
 
     def test_answers(self, lesson):
         it = lesson(5)
