@@ -11,11 +11,11 @@ from benchmarks.speed.adam import torch_network
 from benchmarks.speed.rows import DTYPES, Row, regression, rmse, train
 
 
-def torch_lm(x, y, hidden, dtype, epochs, chunk=None, goal=0, seed=0):
+def torch_lm(x, y, hidden, dtype, epochs, chunk=None, goal=0, seed=0, solver="cholesky"):
     network = torch_network((x.shape[1], hidden, y.shape[1]), torch.nn.Tanh, dtype, seed)
     inputs, targets = (torch.tensor(each, dtype=getattr(torch, dtype)) for each in (x, y))
     module = tlm.training.LevenbergMarquardtModule(
-        network, tlm.loss.MSELoss(), solve_method="cholesky", max_batch_size=chunk
+        network, tlm.loss.MSELoss(), solve_method=solver, max_batch_size=chunk
     )
     for _ in range(epochs):
         if module.training_step(inputs, targets)[1] <= goal**2:

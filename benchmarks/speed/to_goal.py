@@ -3,11 +3,12 @@
 from functools import partial
 
 import numpy as np
+from sklearn.datasets import load_digits
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import nbtrain as nt
 from benchmarks.speed.lm import torch_lm
-from benchmarks.speed.rows import DTYPES, Row, digits, rmse, standard, train
+from benchmarks.speed.rows import DTYPES, Row, rmse, standard, train
 
 SEEDS = range(3)
 
@@ -40,22 +41,31 @@ def peaks_row():
         model = MLPRegressor(hidden_layer_sizes=(30,), activation="tanh", **settings).fit(x, y.ravel())
         return lambda: rmse(model.predict(x), y)
 
-    entrants = {}
-    for dtype in DTYPES:
-        entrants["nbtrain", dtype] = over_seeds([partial(ours, dtype, seed) for seed in SEEDS])
-        peers = [partial(torch_lm, x, y, 30, dtype, 2000, goal=0.05, seed=seed) for seed in SEEDS]
+    entrants = {("nbtrain", dtype): over_seeds([partial(ours, dtype, seed) for seed in SEEDS]) for dtype in DTYPES}
+    for dtype, solver in ("float32", "solve"), ("float64", "cholesky"):  # its float32 Cholesky breaks down here
+        peers = [partial(torch_lm, x, y, 30, dtype, 2000, goal=0.05, seed=seed, solver=solver) for seed in SEEDS]
         entrants["torch-levenberg-marquardt", dtype] = over_seeds(peers)
-    if all(works := [shortest(partial(scikit, seed), 0.05, np.geomspace(1000, 16_000, 9)) for seed in SEEDS]):
-        entrants["scikit-learn L-BFGS", "float64"] = over_seeds(works)
+    # It is timed for as long as that, whether or not it gets there: its RMSE tells.
+    entrants["scikit-learn L-BFGS, 2,000 steps", "float64"] = over_seeds(
+        [partial(scikit, seed, 2000) for seed in SEEDS]
+    )
     return Row(entrants, 10, "worst RMSE", note=f"{len(x):,} rows, 2-30-1, {len(SEEDS)} seeds")
 
 
 def digits_row():
-    x, y = digits()
-    learn, test = slice(1200), slice(1200, None)
+    x, y = load_digits(return_X_y=True)
+    x, order = x / 16, np.random.default_rng(1).permutation(len(x))
+    learn, test = order[:1350], order[1350:]
 
     def ours(trainer, dtype, seed, epochs):
-        settings = {"problem": "classification", "hidden": 50, "transfer": "relu", "dtype": dtype, "seed": seed}
+        settings = {
+            "problem": "classification",
+            "hidden": 50,
+            "transfer": "relu",
+            "scaling": "none",
+            "dtype": dtype,
+            "seed": seed,
+        }
         run = train(x[learn], y[learn], trainer=trainer, epochs=epochs, **settings)
         return lambda: float(np.mean(run.predict(x[test]) != y[test]))
 
@@ -64,9 +74,9 @@ def digits_row():
         model = MLPClassifier((50,), n_iter_no_change=epochs, **settings).fit(x[learn].astype(dtype), y[learn])
         return lambda: float(np.mean(model.predict(x[test]) != y[test]))
 
-    solvers = [("lbfgs", 1), ("adam", 0.001), ("adam", 0.02), ("sgd", 0.2)]
-    trainers = [nt.LBFGS(), nt.Adam(0.02, 200), nt.Backprop(1.0, batch_size=200, control=False)]
-    lengths, entrants = np.unique(np.geomspace(2, 120, 24).round()), {}
+    solvers = [("lbfgs", 1), ("adam", 0.02), ("sgd", 0.2)]
+    trainers = [nt.LBFGS(), nt.Adam(0.02, 200), nt.Backprop(2.0, batch_size=200, control=False)]
+    lengths, entrants = np.unique(np.geomspace(2, 60, 16).round()), {}
     for name, work, methods in ("nbtrain", ours, trainers), ("scikit-learn", scikit, solvers):
         for method in methods:
             for dtype in DTYPES:

@@ -81,7 +81,8 @@ def is_numeric(cells: "pd.Series[Any]") -> bool:
 def numbers(cells: "pd.Series[Any]") -> Floats:
     """Return a column as floats, refusing words and infinities."""
     if cells.dtype.kind not in "fiub":
-        parsed = pd.to_numeric(cells.astype(str).where(cells.notna()).replace({"True": 1, "False": 0}), errors="coerce")
+        spelt = cells.astype(str).where(cells.notna()).replace({"True": "1", "False": "0"})
+        parsed = pd.to_numeric(spelt, errors="coerce")
         if (words := cells[parsed.isna() & cells.notna()]).size:
             raise NbtrainError(
                 f'"{cells.name}" should hold numbers, but row {words.index[0]} has "{words.iloc[0]}". '
@@ -91,7 +92,7 @@ def numbers(cells: "pd.Series[Any]") -> Floats:
     values: Floats = cells.to_numpy(float, na_value=np.nan)
     if (infinite := np.isinf(values)).any():
         raise NbtrainError(
-            f'"{cells.name}" has an infinite value in row {cells.index[infinite.argmax()]}. '
+            f'"{cells.name}" has an infinite value in row {cells.index[int(infinite.argmax())]}. '
             "Correct it, or replace it with NaN to make it a missing value."
         )
     return values
@@ -102,7 +103,8 @@ def dates(cells: "pd.Series[Any]") -> "pd.Series[Any] | None":
     if cells.dtype.kind in "Mm":
         return cells
     if isinstance(cells.dtype, pd.PeriodDtype):
-        return cells.dt.to_timestamp()
+        starts: pd.Series[Any] = cells.dt.to_timestamp()
+        return starts
     if cells.dtype.kind in "fiub" or not _ISO_DATE.match(str(next(iter(cells.dropna()[:1]), ""))):
         return None
     parsed = pd.to_datetime(cells.astype(object), format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)

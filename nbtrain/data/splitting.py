@@ -31,7 +31,7 @@ class Queue(NamedTuple):
 
     def cut(self, shares: Sequence[float]) -> list[Integers]:
         """Cut between units into stretches with these shares. No share above zero comes out empty."""
-        wanted = np.count_nonzero(shares)
+        wanted = sum(share > 0 for share in shares)
         if len(self.starts) < wanted:
             raise NbtrainError(
                 f"Too few rows: {len(self.starts)} separate rows or groups cannot fill {wanted} parts. "

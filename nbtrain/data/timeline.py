@@ -239,5 +239,4 @@ class Timeline:
     @staticmethod
     def filled(values: Floats) -> Mask:
         """Tell which rows of delayed values have a full delay line."""
-        full: Mask = ~np.isnan(values).any(axis=1)
-        return full
+        return np.asarray(~np.isnan(values).any(axis=1))

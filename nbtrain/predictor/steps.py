@@ -103,8 +103,8 @@ class Activation:
 
     def __call__(self, rows: Floats) -> Floats:
         if self.name == "vote":
-            result: Floats = (rows.argmax(axis=1)[:, None] == np.arange(rows.shape[1])).astype(float)
-            return result
+            votes: Floats = (rows.argmax(axis=1)[:, None] == np.arange(rows.shape[1])).astype(float)
+            return votes
         result = np.empty_like(rows.T)
         TRANSFERS[self.name].apply(rows.T, result)
         return result.T

@@ -1,5 +1,6 @@
 """What every trainer is: settings, and a step from one explicit state to the next."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -87,4 +88,4 @@ class Trainer(Settings, ABC, Generic[S]):
 
 def norm(vector: Floats) -> float:
     """Return the Euclidean length."""
-    return float(vector @ vector) ** 0.5
+    return math.sqrt(vector @ vector)
