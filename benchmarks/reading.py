@@ -13,6 +13,8 @@ import pandas as pd
 
 from nbtrain.data.reading import understand
 
+COPIES = 20  # of the rows in each file, since writing them all takes far longer than reading
+
 
 def tables(rows):
     """Yield a name, a table of 20 columns, and the keywords with which pandas writes and reads it."""
@@ -48,8 +50,9 @@ def main():
     print("| File | pandas, CPU s | nbtrain, CPU s | Ratio | Ratio by the clock |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for name, table, dialect in tables(options.rows):
-            table.to_csv(path, index=False, **dialect)
+        for name, table, dialect in tables(options.rows // COPIES):
+            heading, _, body = table.to_csv(index=False, **dialect).encode().partition(b"\n")
+            path.write_bytes(heading + b"\n" + body * COPIES)
             dialect.pop("lineterminator", None)
             dates = list(table.select_dtypes("datetime"))
             times = [
@@ -57,7 +60,7 @@ def main():
                 for _ in range(options.repeats)
             ]
             theirs, ours = np.min(times, axis=0)
-            pd.testing.assert_frame_equal(understand(path).table, table, check_dtype=False)
+            pd.testing.assert_frame_equal(understand(path).table[: len(table)], table, check_dtype=False)
             cpu, clock = ours / theirs
             print(f"| {name} | {theirs[0]:.2f} | {ours[0]:.2f} | {cpu:.2f} | {clock:.2f} |", flush=True)
 

@@ -44,13 +44,20 @@ def test_formats(tmp_path, suffix):
         ("a;b\n1.234,5;1\n(2,5);2\n", [1234.5, -2.5]),
         ('a,b\n"$1,200",1\n$3,2\nSource: a survey\n', [1200, 3]),
         ("a,b\nkg,mm\n1,2\n\n3,4\n", [1, 3]),
+        (",\n1,2\n3,4\n", [1, 3]),
+        ("\n1,2\n3,4\n", [1, 3]),
+        ("sep=;\na;b\n1;2\n3;4\n", [1, 3]),
+        ("a,b\nx,1,2\ny,3,4\n", ["x", "y"]),
         ("1   2.5\n3\t4.5\n", [1, 3]),
         ("a,b\nMale,1\nmale ,2\nMale,3\n", ["Male"] * 3),
         ("a,b\n31/01/2024,1\n01/02/2024,2\n", [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")]),
     ],
 )
-def test_first_column(text, values):
-    assert parse(text).iloc[:, 0].tolist() == values
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_first_column(tmp_path, text, values, end):
+    (tmp_path / "table").write_text(text, newline=end)
+    assert read(tmp_path / "table").iloc[:, 0].tolist() == values
+    assert parse(text.replace("\n", end)).iloc[:, 0].tolist() == values
 
 
 @pytest.mark.parametrize("row", [0, 5, 900])

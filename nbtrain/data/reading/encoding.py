@@ -1,6 +1,8 @@
-"""Turn a file's bytes into UTF-8 text with one kind of line end."""
+"""Turn a file's bytes into UTF-8 text whose lines end in a line feed."""
 
 import re
+
+import numpy as np
 
 from nbtrain.data.reading.job import Job
 from nbtrain.errors import NbtrainError
@@ -8,6 +10,7 @@ from nbtrain.errors import NbtrainError
 # With more candidates than these, tables of mostly numbers are often misjudged.
 _CANDIDATES = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _SAMPLE = 2**20
+STRETCH = 2**18  # bytes that stay in the processor's cache
 _MARKUP = re.compile(rb'\s*(?:\[\s*[\[{]|\{\s*"|<\?xml|<!doctype|<html|<table|%PDF)', re.IGNORECASE)
 FORMATS = "nbtrain reads delimited text (such as CSV), Excel and OpenDocument workbooks, and Parquet."
 
@@ -20,13 +23,18 @@ def to_utf8(original: bytes, job: Job) -> bytes:
     if _MARKUP.match(data):
         raise NbtrainError(f"The file holds JSON, XML, HTML or PDF. {FORMATS} Save the table as one of those.")
     data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
-    same_cells = data is original
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n")
-        same_cells &= b"\r" not in data and b'"' not in data
-        data = data.replace(b"\r", b"\n")
-    job.path = job.path if same_cells else None
+    # The parsers take the line ends of Windows as they are, except within quotes.
+    if b"\r" in data and (b'"' in data or occurrences(data, "\r") != occurrences(data, "\n")):
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    job.path = job.path if data is original else None
     return data
+
+
+def occurrences(data: bytes, character: str, start: int = 0) -> int:
+    """Count an ASCII character, several times faster than `bytes.count`."""
+    codes = np.frombuffer(data, np.uint8)
+    stretches = (codes[at : at + STRETCH] for at in range(start, len(codes), STRETCH))
+    return sum(int(np.count_nonzero(stretch == ord(character))) for stretch in stretches)
 
 
 def undecodable(encoding: str, error: Exception) -> NbtrainError:

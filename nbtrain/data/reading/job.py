@@ -19,7 +19,7 @@ class Job:
     skip: int | None = None
     dayfirst: bool | None = None
     text: Sequence[str] = ()
-    path: Path | None = None  # the file, for as long as its bytes hold the same cells as the text being read
+    path: Path | None = None  # the file, unless the text being read differs from its bytes
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from nbtrain.data.limits import check_size
 from nbtrain.data.reading.cells import MISSING, is_plain
+from nbtrain.data.reading.encoding import STRETCH, occurrences
 from nbtrain.data.reading.job import Job
 from nbtrain.data.reading.layout import Layout
 from nbtrain.data.reading.separators import NO_SEPARATOR, SPACES, split
@@ -19,7 +20,6 @@ from nbtrain.data.reading.trimming import blank_rows, is_blank
 from nbtrain.errors import NbtrainError
 
 OPEN_QUOTE = 'A quotation mark (") opens a cell and is never closed. Close it or remove it.'
-_STRETCH = 2**18  # bytes that stay in the processor's cache
 _ISO_DATE = re.compile(r"\d{4}-(?:0\d|1[0-2])-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")  # pandas reads these as it parses
 
 
@@ -30,13 +30,11 @@ class Parser:
         self.data, self.start, self.separator, self.width = data, start, separator, width
         self._columns = [[row[at] for row in sample if at < len(row)] for at in range(width)]
         # Passing over spaces slows the parser, and only a quotation mark after one cannot do without.
-        self._spaced = f"{separator} ".encode() in data[start : start + _STRETCH] or (b'"' in data and b' "' in data)
+        self._spaced = f"{separator} ".encode() in data[start : start + STRETCH] or (b'"' in data and b' "' in data)
 
     def count(self, character: str) -> int:
-        """Count a character in the body, several times faster than `bytes.count`."""
-        codes = np.frombuffer(self.data, np.uint8)
-        stretches = (codes[at : at + _STRETCH] for at in range(self.start, len(codes), _STRETCH))
-        return sum(int(np.count_nonzero(stretch == ord(character))) for stretch in stretches)
+        """Count a character in the body."""
+        return occurrences(self.data, character, self.start)
 
     def rows(self) -> Iterator[tuple[list[str], int]]:
         """Yield each row's cells as they were written, and the number of lines used up so far."""
@@ -77,12 +75,13 @@ class Parser:
             "skip_blank_lines": self.separator != NO_SEPARATOR,
             "compression": None,
         }
-        # Given a path, pandas reads on several cores. It skips rows by its own rules, so it gets a header at most.
-        above = self.data.count(b"\n", 0, self.start)
-        source, skipped = (path, above) if path and above <= 1 and not self._spaced else (self._stream(), 0)
+        # Given a path, pandas reads on several cores. It can pass over a whole header, and nothing else, as we do.
+        above = [len(row) for row, _ in split(io.StringIO(self.data[: self.start].decode()), self.separator)]
+        direct = above in ([], [self.width]) and not self._spaced
+        source, header = (path, 0 if above else None) if path and direct else (self._stream(), None)
         try:
             with warnings.catch_warnings(action="ignore"):  # of mixed types and odd dates, which are read again as text
-                body: pd.DataFrame = pd.read_csv(source, skiprows=skipped, **options)
+                body: pd.DataFrame = pd.read_csv(source, header=header, **options)
                 return body
         except pd.errors.ParserError as error:
             if not (longer := re.search(r"Expected \d+ fields in line \d+, saw (\d+)", str(error))):
