@@ -22,7 +22,8 @@ def _circle(classes: Integers, random: np.random.Generator) -> Floats:
 
 def _xor(classes: Integers, random: np.random.Generator) -> Floats:
     side = random.choice([-1, 1], len(classes))
-    return random.uniform(0.06, 0.92, (2, len(classes))) * np.stack([side, side * (2 * classes - 1)], dtype=float)
+    x, y = random.uniform(0.06, 0.92, (2, len(classes)))
+    return np.stack([x * side, y * side * (2 * classes - 1)])
 
 
 def _blobs(classes: Integers, random: np.random.Generator) -> Floats:
