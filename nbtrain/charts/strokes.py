@@ -11,7 +11,7 @@ from nbtrain.charts.ruler import Ruler
 from nbtrain.charts.shapes import Crossing, Dots, Polygons, Shape, Stroke
 from nbtrain.charts.thinning import thin_curve
 
-MOST_VERTICES = 1000
+MOST_VERTICES = 800
 MOST_SEGMENTS = 3000
 _WEIGHT_CLASSES = 5
 

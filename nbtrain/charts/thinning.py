@@ -17,17 +17,19 @@ def thin_curve(x: Floats, y: Floats, most: int) -> Integers:
         return np.arange(count)
     stretches = most // 2 - 1
     if (x[1:] >= x[:-1]).all() and x[-1] > x[0]:  # equal widths, so that a log axis keeps its early detail
-        starts = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], stretches, endpoint=False)))
+        starts = np.searchsorted(x, np.linspace(x[0], x[-1], stretches, endpoint=False))
+        starts = starts[np.diff(starts, prepend=-1) > 0]
     else:
         starts = np.linspace(0, count, stretches, endpoint=False).astype(np.intp)
     lengths = np.diff(starts, append=count)
-    kept = [np.array([0, count - 1])]
+    kept = np.zeros(count, bool)
+    kept[[0, -1]] = True
     for extreme in (np.fmin, np.fmax):
         values = extreme.reduceat(y, starts)
         empty = np.isnan(values)
         hits = np.flatnonzero(y == np.repeat(values, lengths))
-        kept += [hits[np.searchsorted(hits, starts[~empty])], starts[empty]]
-    return np.unique(np.concatenate(kept))
+        kept[hits[np.searchsorted(hits, starts[~empty])]] = kept[starts[empty]] = True
+    return np.flatnonzero(kept)
 
 
 def thin_points(x: Floats, y: Floats, most: int) -> Integers:

@@ -39,6 +39,8 @@ def main(words: list[str]) -> None:
         raise NbtrainError(f'There is no file "{options.file}". Give a table or a saved run, or see nbtrain --help.')
     notebook = starter(options.file)
     flags = [f"--ip={options.ip}", f"--LabApp.default_url=/lab/tree/{quote(notebook.name)}"]
+    # An upload is one message, and past 10 MB the server would drop the connection.
+    flags += [f"--ServerApp.tornado_settings={ {'websocket_max_message_size': 2**28} }"]
     flags += [] if options.port is None else [f"--port={options.port}"]
     flags += ["--no-browser"] * options.no_browser
     flags += ["--allow-root"] * ("--allow-root" not in passed)  # in a container, root is the only user

@@ -7,6 +7,7 @@ times faster than a `Scatter` or `Bars`, with their element for each point.
 
 import base64
 import io
+from itertools import groupby
 from typing import Any
 
 import bqplot
@@ -58,6 +59,7 @@ class Plot:
             for shape in scene.shapes
             if isinstance(shape, Stroke | Polygons) or (isinstance(shape, Dots) and not is_pinned(shape))
         ]
+        wanted = [_merged(list(alike)) for _, alike in groupby(wanted, _style)]
         for index, mark in enumerate(self._lines):
             _update(mark, wanted[index] if index < len(wanted) else {"x": _NOTHING, "y": _NOTHING})
         for traits in wanted[len(self._lines) :]:
@@ -107,6 +109,20 @@ def _line_traits(shape: Stroke | Dots | Polygons, scene: Scene) -> dict[str, Any
         end = np.flatnonzero(~gaps).max(initial=-1) + 1
         x, y = x[:end], y[:end]
     return {"x": x.astype(np.float32), "y": y.astype(np.float32), **traits}
+
+
+def _style(traits: dict[str, Any]) -> object:
+    """Return what curves must share to go in one mark, and so in one message to the browser."""
+    is_curve = traits["apply_clip"] and traits["fill"] == "none" and len(traits["x"])
+    return (traits["stroke_width"], traits["line_style"]) if is_curve else id(traits)
+
+
+def _merged(curves: list[dict[str, Any]]) -> dict[str, Any]:
+    if len(curves) == 1:
+        return curves[0]
+    places = np.arange(max(len(curve["x"]) for curve in curves))  # a short curve repeats its last point
+    rows = {name: np.array([curve[name].take(places, mode="clip") for curve in curves]) for name in "xy"}
+    return curves[0] | rows | {name: [curve[name][0] for curve in curves] for name in ("colors", "opacities")}
 
 
 def _joined(outlines: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -35,7 +36,8 @@ TABS = {
     "Runs": "Every run so far, to compare or bring back.",
     "Use": "Predict new rows, and save, export or report.",
 }
-_FRAME_SECONDS = 0.08  # between frames while training
+_FRAME_SECONDS = 0.085  # between frames while training
+_HEADER_SECONDS = 0.3  # at full speed, when nobody could read its numbers any faster
 
 
 class Screen:
@@ -44,6 +46,7 @@ class Screen:
     def __init__(self, controller: Controller, loop: asyncio.AbstractEventLoop) -> None:
         self._controller, self._loop = controller, loop
         self._tab = "Data"
+        self._header_drawn = "", 0.0  # the state that it shows, and until when that will do
         self._followed: Entry | None = None
         self._panes: dict[str, Pane] = {}
         self._header, self._settings = Header(controller), SettingsPanel(controller)
@@ -69,7 +72,11 @@ class Screen:
     def draw(self) -> None:
         """Bring everything in sight up to date."""
         self._follow()
-        self._header.draw()
+        state = self._controller.state
+        hurried = state == "training" and not self._controller.pace
+        if not (hurried and self._header_drawn[0] == state and time.monotonic() < self._header_drawn[1]):
+            self._header_drawn = state, time.monotonic() + _HEADER_SECONDS
+            self._header.draw()
         self._settings.draw()
         self._tabs.draw({name: (name, tooltip) for name, tooltip in TABS.items()}, self._tab)
         pane = self._pane(self._tab)
