@@ -105,6 +105,12 @@ def test_a_column_of_lists_is_left_out():
     assert train(surface().assign(tags=[[row % 2] for row in range(120)]), "y", **QUICK).inputs == ["a", "b"]
 
 
+def test_a_category_is_found_despite_letter_case_spaces_and_lost_zeros():
+    run = train(surface().assign(kind=np.resize(["007", "Oak", "x"], 120)), "y", **QUICK)
+    typed, exact = (run.predict({"a": [0, 0], "b": [0, 0], "kind": kinds}) for kinds in ([7, " oak"], ["007", "Oak"]))
+    assert typed.equals(exact)
+
+
 def test_an_unseen_category_is_reported_and_counts_as_missing():
     run = train(surface().assign(kind=np.resize(list("pq"), 120)), "y", **QUICK)
     with pytest.warns(nt.NbtrainWarning, match='"kind" has "r"'):

@@ -9,6 +9,8 @@ from nbtrain.analyses import catalogue
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 TEXTS = {name: page.read_text("utf-8") for name, page in PAGES.items()}
+PROSE = {name: re.sub(r"```.*?```", "", text, flags=re.S) for name, text in TEXTS.items()}
+LINK = re.compile(r"\]\((?!https?:)([^)]+)\)")
 CODE = {name: re.findall(r"^```python\n(.*?)^```", text, re.S | re.M) for name, text in TEXTS.items()}
 
 
@@ -25,7 +27,7 @@ def test_the_code_of_a_page_runs(name, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
-    for path, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!https?:)([^)]+)\)", TEXTS[name])):
+    for path, _, anchor in (link.partition("#") for link in LINK.findall(PROSE[name])):
         target = PAGES[name].parent / path if path else PAGES[name]
         assert target.exists(), path
         if anchor:

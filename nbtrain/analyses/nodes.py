@@ -170,7 +170,11 @@ def _sentence(name: str, layer: _Layer, verdict: str) -> str:
         "about_right": "Its size looks about right.",
     }
     stuck = int(layer.saturated.sum())
-    return f"{sentence}. " + f"{stuck} {'is' if stuck == 1 else 'are'} saturated or switched off. " * bool(stuck) + endings[verdict]
+    return (
+        f"{sentence}. "
+        + f"{stuck} {'is' if stuck == 1 else 'are'} saturated or switched off. " * bool(stuck)
+        + endings[verdict]
+    )
 
 
 def _chart(name: str, layer: _Layer) -> Chart:

@@ -59,16 +59,21 @@ def text(value: object) -> str:
 
 
 def locate(names: Iterable[str], among: Sequence[str]) -> Integers:
-    """Find each name, or -1. Letter case and stray spaces are ignored where that leaves one match."""
+    """Find each name, or -1. Letter case, stray spaces and leading zeros are ignored where that leaves one match."""
     exact = {name: position for position, name in enumerate(among)}
     names = list(names)
     if all(name in exact for name in names):
         return np.array([exact[name] for name in names], int)
     loose: dict[str, int] = {}
     for name, position in exact.items():
-        key = name.strip().casefold()
+        key = _loosely(name)
         loose[key] = -1 if key in loose else position
-    return np.array([exact.get(name, loose.get(name.strip().casefold(), -1)) for name in names], int)
+    return np.array([exact.get(name, loose.get(_loosely(name), -1)) for name in names], int)
+
+
+def _loosely(name: str) -> str:
+    name = name.strip().casefold()
+    return name.lstrip("0") or "0" if name.isdecimal() else name  # a file of codes such as 007 is read as numbers
 
 
 def is_numeric(cells: "pd.Series[Any]") -> bool:

@@ -89,7 +89,9 @@ def preparation_notes(data: Dataset, steps: Steps, fitted: Mask) -> list[str]:
     if gaps := [f'"{column.name}" ({count:,})' for column, count in zip(data.inputs, counts, strict=True) if count]:
         flag = ", and a flag says so" if any(isinstance(step, Fill) and step.flagged for step in steps) else ""
         more = f" and {len(gaps) - 8} more columns" if len(gaps) > 8 else ""
-        notes.append(f"Missing inputs get the training mean{flag}. Gaps in the training rows: {', '.join(gaps[:8])}{more}.")
+        notes.append(
+            f"Missing inputs get the training mean{flag}. Gaps in the training rows: {', '.join(gaps[:8])}{more}."
+        )
     if isinstance(steps[-1], Affine):
         coded, kept = steps[-1].weights.shape
         notes.append(f"{kept} principal components stand for {coded} coded inputs.")

@@ -55,7 +55,9 @@ class Kohonen(Trainer[KohonenState]):
     needs = "prototypes"
 
     batch: Annotated[bool, Option("Move the prototypes once an epoch, not after every row.")] = True
-    learning_rate: Annotated[float, Option("The first rate of row-by-row training; batch has none.", 1e-4, 1, log=True)] = 0.5
+    learning_rate: Annotated[
+        float, Option("The first rate of row-by-row training; batch has none.", 1e-4, 1, log=True)
+    ] = 0.5
     radius: Annotated[float | None, Option("The neighbourhood's first radius.", 0.1, needs="grid")] = None
     final_radius: Annotated[float | None, Option("The neighbourhood's last radius.", 0.1, needs="grid")] = None
     neighbourhood: Annotated[Neighbourhood, Option("How neighbours follow a winner.", needs="grid")] = "gaussian"

@@ -57,12 +57,16 @@ def test_points_are_drawn_where_the_ticks_say(page):
         "marks += [Points([8e12, np.nan], [1e-2, 1], 'test', size='large')]\n"
         "figures.draw([Chart('', marks, Axis(limits=(0, 1e13)), Axis(log=True, limits=(1e-3, 1e3)))])"
     )
-    for role, label, across in [("train", "100", 0.2), ("test", "0.01", 0.8)]:
-        x, y = eventually(page, lambda role=role: centre_of(plot_pixels(page), ROLES[role]))
-        plot = page.page.locator(".nbtrain-plot").bounding_box()
-        tick = page.page.locator(".nbtrain-y span").get_by_text(label, exact=True).bounding_box()
-        assert plot["y"] + (1 - y) * plot["height"] == pytest.approx(tick["y"] + tick["height"] / 2, abs=2.5)
-        assert x == pytest.approx((across + 0.025) / 1.05, abs=0.01)
+
+    def is_at(role, label, across):
+        x, y = centre_of(plot_pixels(page), ROLES[role]) or (np.nan, np.nan)
+        plot = page.page.locator(".nbtrain-plot").first.bounding_box()
+        tick = page.page.locator(".nbtrain-y span").get_by_text(label, exact=True).first.bounding_box()
+        level = plot["y"] + (1 - y) * plot["height"] == pytest.approx(tick["y"] + tick["height"] / 2, abs=2.5)
+        return level and x == pytest.approx((across + 0.025) / 1.05, abs=0.01)
+
+    # Marks follow a change of size a moment after the frame does.
+    assert eventually(page, lambda: is_at("train", "100", 0.2) and is_at("test", "0.01", 0.8))
 
 
 def test_a_curve_keeps_updating_through_zeros_and_infinities(page):

@@ -60,6 +60,11 @@ def test_first_column(tmp_path, text, values, end):
     assert parse(text.replace("\n", end)).iloc[:, 0].tolist() == values
 
 
+def test_repeated_cells_keep_their_spelling_until_they_are_understood():
+    table = parse("code;amount;price\n" + "007;1.250;0,5\n010;2.500;1,5\n" * 20, text=["code"])
+    assert table.iloc[:2].to_numpy().tolist() == [["007", 1250, 0.5], ["010", 2500, 1.5]]
+
+
 @pytest.mark.parametrize("row", [0, 5, 900])
 def test_a_stray_word_is_missing_with_a_warning(row):
     lines = [f"{'broken' if at == row else at / 4},{at}" for at in range(1000)]

@@ -109,11 +109,11 @@ def test_test_rows_never_reach_a_series_through_its_delay_line(parts):
 
 
 def test_intervals_cover_their_share_of_new_rows():
-    run, fresh = train(surface(400, noise=0.3), "y", **SMALL), surface(4000, seed=1, noise=0.3)
+    run, fresh = train(surface(3000, noise=0.3), "y", **SMALL), surface(4000, seed=1, noise=0.3)
     for level in 0.5, 0.9:
         bounds = run.predict(fresh, interval=level)
         assert list(bounds) == ["prediction", "lower", "upper"]
-        assert fresh.y.between(bounds.lower, bounds.upper).mean() == pytest.approx(level, abs=0.05)
+        assert fresh.y.between(bounds.lower, bounds.upper).mean() == pytest.approx(level, abs=0.03)
 
 
 def test_intervals_of_several_targets_lie_under_their_names():

@@ -62,11 +62,13 @@ class Parser:
             again.add(layout.width - 1)
         return self._parse(text | again, dates, mark, job.path) if again - text else body
 
-    def _parse(self, text: set[int], dates: set[int], decimal: str, path: Path | None) -> pd.DataFrame:
+    def _parse(
+        self, text: set[int], dates: set[int], decimal: str, path: Path | None, pooled: bool = True
+    ) -> pd.DataFrame:
         options: dict[str, Any] = {
             "sep": r"\s+" if self.separator == SPACES else self.separator,
             "names": range(self.width),
-            "dtype": {at: "category" if self._repeats(at) else "str" for at in text},
+            "dtype": {at: "category" if pooled and self._repeats(at) else "str" for at in text},
             "na_values": {at: list(MISSING) for at in range(self.width) if at not in text},
             "keep_default_na": False,
             "parse_dates": sorted(dates - text),
@@ -82,13 +84,15 @@ class Parser:
         try:
             with warnings.catch_warnings(action="ignore"):  # of mixed types and odd dates, which are read again as text
                 body: pd.DataFrame = pd.read_csv(source, header=header, **options)
-                return body
         except pd.errors.ParserError as error:
             if not (longer := re.search(r"Expected \d+ fields in line \d+, saw (\d+)", str(error))):
                 raise NbtrainError(OPEN_QUOTE if "EOF inside" in str(error) else str(error)) from error
             self.width = max(int(longer[1]), *(len(row) for row, _ in self.rows()))
             check_size(self.count("\n"), self.width)
-            return self._parse(text, dates, decimal, path)
+            return self._parse(text, dates, decimal, path, pooled)
+        # pandas turns categories that all look like numbers or truth values into those, and their spelling is lost.
+        kinds = [pd.api.types.infer_dtype(body[at].cat.categories) for at in text if body[at].dtype == "category"]
+        return body if set(kinds) <= {"string", "empty"} else self._parse(text, dates, decimal, path, pooled=False)
 
     def _repeats(self, at: int) -> bool:
         return at < len(self._columns) and 2 * len(set(self._columns[at])) < len(self._columns[at])

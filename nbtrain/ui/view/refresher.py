@@ -12,6 +12,8 @@ from nbtrain.ui.pacing import Pacer
 Frame = TypeVar("Frame")
 
 _SHORTEST_FRAME = 1 / 12
+# A receipt makes JupyterLab redraw its busy signs, which costs the browser about as much as a frame.
+_FRAMES_A_RECEIPT = 2
 _REST = 5  # a frame of a running network lasts this many times its cost, which leaves the rest to training
 
 
@@ -36,7 +38,7 @@ class Refresher(Generic[Frame]):
         self._task: asyncio.Task[None] | None = None
         self._receipt: asyncio.Future[None] | None = None
         self._next_frame = 0.0
-        self._era = 0
+        self._era = self._unconfirmed = 0
 
     def request(self, job: Callable[[], Frame], *, urgent: bool) -> None:
         """Ask for a frame, from any thread. One that is not `urgent` waits its turn, to spare the processor."""
@@ -84,7 +86,8 @@ class Refresher(Generic[Frame]):
                     start = time.thread_time()
                     self._draw(frame)
                     self._next_frame = began + max(_SHORTEST_FRAME, _REST * (cost + time.thread_time() - start))
-                    self._receipt = asyncio.ensure_future(self.pacer.drawn())
+                    self._unconfirmed = (self._unconfirmed + 1) % _FRAMES_A_RECEIPT
+                    self._receipt = None if self._unconfirmed else asyncio.ensure_future(self.pacer.drawn())
 
     def _compute(self, job: Callable[[], Frame], era: int) -> tuple[Frame, float]:
         def check() -> None:

@@ -18,7 +18,7 @@ from nbtrain.ui.workbench.tabs import Strip
 
 OVERVIEW, LEADERBOARD = "overview", "leaderboard"
 _IN_OVERVIEW = {"map": {"view": "unfolding"}}
-_COMPANION_SECONDS = 0.2
+_COMPANION_SECONDS = 0.3
 _EMPTY = {
     "Progress": "Press Train, and the error curves are drawn here as the network learns.",
     "Fit": "Press Train to see how closely the model matches the data.",
