@@ -106,16 +106,14 @@ def limits():
     with threadpool_limits(1):
         single = min(timed(nt.train, data, **settings)[0] for _ in range(3))
     print(f"LM with default threads and with one: {usual:.2f} s and {single:.2f} s")
-    for trainer in "auto", "lm":
+    for trainer in "lm", "auto":
         print(f"A million rows by 20 inputs, {trainer}:", python(__file__, "million", trainer).strip())
 
 
 def million(trainer):
-    import resource
-
     settings = {} if trainer == "auto" else {"trainer": trainer, "epochs": 2}
     seconds, run = timed(nt.train, table(1_000_000, 20).drop(columns="kind"), "y", **settings | QUIET)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1000  # on Linux
     print(f"{seconds:.0f} s for {run.epoch} epochs, {peak:.0f} MB at the peak for the whole process")
 
 

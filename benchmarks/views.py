@@ -1,7 +1,6 @@
 """Time to open every analysis, and to move its sliders, on tables of 20 inputs.
 
     python benchmarks/views.py [--rows 10000 1000000] [--only contours profiler] [--cpu]
-    python benchmarks/views.py --peers      the interrogator and averaged contours beside scikit-learn
 
 A time covers the analysis and the layout of its charts, but not the browser. Each analysis opens a snapshot that
 nothing has read yet. The goals are 300 ms to open on 10,000 rows, 3 s on a million, and 100 ms for a slider.
@@ -10,7 +9,6 @@ nothing has read yet. The goals are 300 ms to open on 10,000 rows, 3 s on a mill
 import argparse
 import copy
 import time
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,10 +16,9 @@ import numpy as np
 import pandas as pd
 
 import nbtrain as nt
-from nbtrain.analyses import catalogue, find
+from nbtrain.analyses import catalogue
 from nbtrain.analyses.result import Slider
 from nbtrain.charts.scene import compose
-from nbtrain.threads import one_thread
 
 INPUTS = 20
 NETWORK = {"target": "y", "hidden": 20, "trainer": "lbfgs"}
@@ -93,44 +90,10 @@ def views(sizes, only, clock):
                 )
 
 
-def peers(clock):
-    """Time both on the same rows, with a network of the same size. Ours is also charged for its charts and reading."""
-    from sklearn.inspection import partial_dependence, permutation_importance
-    from sklearn.neural_network import MLPRegressor
-
-    for rows in 1000, 10_000:
-        run = trained("fitting", rows)
-        table = run.snapshot.data.table[run.split == "train"]
-        x, y = table.drop(columns="y").to_numpy(), table["y"].to_numpy()
-        with warnings.catch_warnings(action="ignore"):
-            model = MLPRegressor(hidden_layer_sizes=20, activation="tanh", max_iter=5, random_state=0).fit(x, y)
-        pairs = {
-            "interrogator": ({}, lambda n, x=x, y=y, model=model: permutation_importance(model, x[:n], y[:n])),
-            "contours": (
-                {"x": "x0", "y": "x1", "average": True},
-                lambda n, x=x, model=model: partial_dependence(model, x[:n], [0, 1], grid_resolution=50),
-            ),
-        }
-        for name, (options, peer) in pairs.items():
-            ours, theirs = [], []
-            for _ in range(5):
-                spent, result = timed(clock, find(name), replace(run.snapshot), **options)
-                ours.append(spent)
-                with one_thread():
-                    theirs.append(timed(clock, peer, result.values["rows"])[0])
-            us, them = np.median(ours), np.median(theirs)
-            print(f"{name}, {result.values['rows']:,} rows: {us:.0f} ms, scikit-learn {them:.0f} ms, {them / us:.1f}x")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 1_000_000])
     parser.add_argument("--only", nargs="+", help="the analyses to time")
     parser.add_argument("--cpu", action="store_true", help="count processor time, for a busy machine")
-    parser.add_argument("--peers", action="store_true")
     arguments = parser.parse_args()
-    chosen_clock = time.process_time if arguments.cpu else time.perf_counter
-    if arguments.peers:
-        peers(chosen_clock)
-    else:
-        views(arguments.rows, arguments.only, chosen_clock)
+    views(arguments.rows, arguments.only, time.process_time if arguments.cpu else time.perf_counter)

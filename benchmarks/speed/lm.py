@@ -43,6 +43,7 @@ def lm_row(rows, sizes, epochs, goal):
     ]:
         variant = f"{dtype}, chunks" if chunk else dtype
         entrants["torch-levenberg-marquardt", variant] = partial(torch_lm, x, y, hidden, dtype, epochs, chunk)
+    # Those of a plain symmetric product, of which the Kronecker structure spares some.
     operations = epochs * rows * ((inputs + 2) * hidden + 1) ** 2
     return Row(entrants, goal, "training RMSE", operations, f"{epochs} epochs; nbtrain peaks at {megabytes:.0f} MB")
 

@@ -56,32 +56,34 @@ def twins(rows):
 
 def interrogator_row():
     x, y, run, model = twins(10_000)
+    rows = run.analyses.interrogator().values["rows"]  # ours samples, so the peer gets no more
 
     def ours():
         table = afresh(run).analyses.interrogator().table
         return lambda: int(table.iloc[:, 0].idxmax().removeprefix("column_"))
 
     def scikit():
-        result = permutation_importance(model, x, y, n_repeats=11, random_state=0)
+        result = permutation_importance(model, x[:rows], y[:rows], n_repeats=11, random_state=0)
         return lambda: result.importances_mean.argmax() + 1
 
     entrants = {("nbtrain", ""): ours, ("permutation_importance", ""): scikit}
-    return Row(entrants, 3, "the strongest input", note="10,000×20; 11 steps an input, and 11 permutations")
+    return Row(entrants, 3, "the strongest input", note=f"{rows:,}×20; 11 steps an input, and 11 permutations")
 
 
 def contours_row():
     x, _, run, model = twins(1000)
+    rows = run.analyses.contours(x="column_1", y="column_2", average=True).values["rows"]
 
     def ours():
         result = afresh(run).analyses.contours(x="column_1", y="column_2", average=True, points=50)
         return lambda: np.ptp(result.table.to_numpy())
 
     def scikit():
-        result = partial_dependence(model, x, [0, 1], percentiles=(0, 1), grid_resolution=50)
+        result = partial_dependence(model, x[:rows], [0, 1], percentiles=(0, 1), grid_resolution=50)
         return lambda: np.ptp(result.average)
 
     entrants = {("nbtrain", ""): ours, ("partial_dependence", ""): scikit}
-    return Row(entrants, 6, "the surface's range", note="1,000×20, a 50×50 grid")
+    return Row(entrants, 6, "the surface's range", note=f"{rows:,}×20, a 50×50 grid")
 
 
 def roc_row():

@@ -45,7 +45,8 @@ class Cells(NamedTuple):
             return cls(name, np.where(codes < 0, np.nan, codes), pd.Series(distinct, name=name))
         values = column.to_numpy(float, na_value=np.nan)
         values = values if column.dtype.kind not in "fiub" else values[rows]
-        return cls(name, np.where(np.isinf(values), np.nan, values), None)
+        infinite = np.isinf(values)
+        return cls(name, np.where(infinite, np.nan, values) if infinite.any() else values, None)
 
     @property
     def present(self) -> Floats:

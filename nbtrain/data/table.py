@@ -35,11 +35,16 @@ def _frame(source: Any) -> pd.DataFrame:
     if isinstance(source, Mapping) and not any(map(pd.api.types.is_list_like, source.values())):
         source = [source]
     try:
-        table = pd.DataFrame(np.asarray(source) if hasattr(source, "__array__") else source).infer_objects()
+        if hasattr(source, "__array__"):
+            table = pd.DataFrame(np.array(source, order="F"), copy=False)  # by column, as it will be read
+        else:
+            table = pd.DataFrame(source)
     except (ValueError, TypeError) as error:
         raise NbtrainError(
             f"A {type(source).__name__} like this is not a table ({error}). Pass a DataFrame, a path or a 2-D array."
         ) from error
+    if (table.dtypes == "object").any():
+        table = table.infer_objects()
     if isinstance(table.columns, pd.RangeIndex):
         table.columns = pd.Index([f"column_{number + 1}" for number in table.columns])
     return table
@@ -81,8 +86,14 @@ def attach(table: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFrame, t
     for position, name in enumerate(names):
         while names[position] in table and not table[names[position]].equals(extra[name]):
             names[position] += "_"
-        table = table.assign(**{names[position]: extra[name]})
-    return table, tuple(names)
+    extra = extra.set_axis(names, axis=1)
+    return _joined(table, extra[[name for name in names if name not in table]]), tuple(names)
+
+
+def _joined(table: pd.DataFrame, extra: pd.DataFrame) -> pd.DataFrame:
+    joined = pd.concat([table, extra], axis=1)
+    joined.attrs = table.attrs  # which say what file the table came from
+    return joined
 
 
 def require(table: pd.DataFrame, names: Iterable[str]) -> None:

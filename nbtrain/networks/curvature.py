@@ -12,16 +12,30 @@ from nbtrain.networks.multilayer import Layer, Multilayer, Sweep, products
 _WORTH_PAIRING = 8, 16  # inputs and neurons: with fewer, forming the pairs costs more than it saves
 
 
+class Scratch:
+    """Buffers that outlive an epoch. Large arrays that are made afresh cost more in page faults than in arithmetic."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[str, Floats] = {}
+
+    def __call__(self, name: str, lines: int, like: Floats) -> Floats:
+        """Return an array of so many lines, each as long as those of `like`."""
+        size = lines * like.shape[1]
+        if name not in self._buffers or self._buffers[name].size < size:
+            self._buffers[name] = np.empty(size, like.dtype)
+        return self._buffers[name][:size].reshape(lines, -1)
+
+
 class Curvature:
     """Sums JᵀJ for any network and loss, with one Jacobian for each direction in which the loss curves."""
 
-    def __init__(self, network: Multilayer, loss: Loss, layers: list[Layer]) -> None:
-        self.network, self.loss, self.layers = network, loss, layers
+    def __init__(self, network: Multilayer, loss: Loss, layers: list[Layer], scratch: Scratch) -> None:
+        self.network, self.loss, self.layers, self.scratch = network, loss, layers, scratch
         self.sums: dict[str, Floats] = {}
 
     def add(self, sweep: Sweep, targets: Floats, shares: Floats | float) -> None:
         """Add a chunk of rows, after their forward pass."""
-        jacobian = np.empty((self.network.size, targets.shape[1]), targets.dtype)
+        jacobian = self.scratch("jacobian", self.network.size, targets)
         for _ in self.loss.curvature_roots(sweep, targets, shares):
             sweep.jacobian(self.layers, jacobian)
             self._sum("whole", jacobian @ jacobian.T)
@@ -50,13 +64,13 @@ class ShallowCurvature(Curvature):
         """Add a chunk of rows, after their forward pass."""
         roots = np.sqrt(2 * shares, dtype=targets.dtype)
         inputs, slopes = np.ascontiguousarray(sweep.signals[0]), sweep.hidden_slopes(roots)
-        hidden = sweep.signals[1] * roots
-        jacobian = np.empty((len(inputs) * len(slopes), targets.shape[1]), targets.dtype)
+        hidden = np.multiply(sweep.signals[1], roots, self.scratch("hidden", len(slopes) + 1, targets))
+        jacobian = self.scratch("jacobian", len(inputs) * len(slopes), targets)
         products(inputs, slopes, jacobian)
         self._sum("across", jacobian @ hidden.T)
         self._sum("output", hidden @ hidden.T)
         if len(inputs) >= _WORTH_PAIRING[0] and len(slopes) >= _WORTH_PAIRING[1]:
-            self._sum("pairs", _pairs(inputs) @ _pairs(slopes).T)
+            self._sum("pairs", self._pairs("inputs", inputs) @ self._pairs("jacobian", slopes).T)
         else:
             self._sum("within", jacobian @ jacobian.T)
 
@@ -77,14 +91,13 @@ class ShallowCurvature(Curvature):
             hessian[output::outputs, output::outputs] = self.sums["output"]
         return hessian
 
-
-def _pairs(rows: Floats) -> Floats:
-    """Return the product of each row with itself and with each later row."""
-    count, start = len(rows), 0
-    pairs = np.empty((count * (count + 1) // 2, rows.shape[1]), rows.dtype)
-    for first, row in enumerate(rows):
-        np.multiply(row, rows[first:], pairs[start : (start := start + count - first)])
-    return pairs
+    def _pairs(self, buffer: str, rows: Floats) -> Floats:
+        """Return the product of each row with itself and with each later row."""
+        count, start = len(rows), 0
+        pairs = self.scratch(buffer, count * (count + 1) // 2, rows)
+        for first, row in enumerate(rows):
+            np.multiply(row, rows[first:], pairs[start : (start := start + count - first)])
+        return pairs
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from nbtrain.arrays import Floats, Integers
 from nbtrain.heartbeat import beat
-from nbtrain.networks.curvature import Curvature, ShallowCurvature
+from nbtrain.networks.curvature import Curvature, Scratch, ShallowCurvature
 from nbtrain.networks.losses import Loss, Square
 from nbtrain.networks.multilayer import Layer, Multilayer, Sweep
 
@@ -53,6 +53,7 @@ class Objective:
             layer.links[...] = 2 * decay / self.cells
         self._passed: Floats | None = None
         self._outputs = np.empty(rows.targets.shape[::-1], self.dtype)
+        self._scratch = Scratch()
         self._sweeps: dict[int, Sweep] = {}
         self._part = np.empty(network.size, self.dtype)
         self._part_layers = network.layers(self._part)
@@ -87,7 +88,9 @@ class Objective:
     def quadratic(self, weights: Floats) -> Quadratic:
         """Return the Gauss-Newton model."""
         layers, total, gradient = self._layers(weights), 0.0, self.penalty * weights
-        curvature = (ShallowCurvature if self._is_shallow() else Curvature)(self.network, self.loss, layers)
+        curvature = (ShallowCurvature if self._is_shallow() else Curvature)(
+            self.network, self.loss, layers, self._scratch
+        )
         for chunk in self._chunks(weights, layers):
             total += self._add_gradient(gradient, layers, *chunk)
             curvature.add(*chunk)

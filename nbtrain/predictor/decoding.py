@@ -53,6 +53,10 @@ class Classes:
         index: pd.Index[Any] = pd.Index(list(self.labels), tupleize_cols=False)
         return index
 
+    @cached_property
+    def _labels(self) -> np.ndarray[Any, Any]:
+        return self.index.to_numpy()
+
     def choose(self, outputs: Floats) -> Integers:
         """Return the number of each row's class."""
         if self.threshold is not None:
@@ -62,7 +66,8 @@ class Classes:
         return chosen
 
     def __call__(self, outputs: Floats, index: "pd.Index[Any]") -> "pd.Series[Any]":
-        return pd.Series(self.index.take(self.choose(outputs)), index, name=self.name, copy=False)
+        labels = self._labels[self.choose(outputs)]
+        return pd.Series(labels, index, self.index.dtype, self.name, copy=False)
 
 
 @dataclass(frozen=True)

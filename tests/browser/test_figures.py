@@ -59,7 +59,7 @@ def test_points_are_drawn_where_the_ticks_say(page):
     )
 
     def is_at(role, label, across):
-        x, y = centre_of(plot_pixels(page), ROLES[role]) or (np.nan, np.nan)
+        x, y = centre_of(plot_pixels(page), ROLES[role]) or (-1, -1)
         plot = page.page.locator(".nbtrain-plot").first.bounding_box()
         tick = page.page.locator(".nbtrain-y span").get_by_text(label, exact=True).first.bounding_box()
         level = plot["y"] + (1 - y) * plot["height"] == pytest.approx(tick["y"] + tick["height"] / 2, abs=2.5)
