@@ -3,15 +3,19 @@
 python benchmarks/scaling.py [training] [interfaces] [limits]
 """
 
+import asyncio
+import gc
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from ipywidgets import Widget
 from threadpoolctl import threadpool_limits
 
 import nbtrain as nt
@@ -106,8 +110,35 @@ def limits():
     with threadpool_limits(1):
         single = min(timed(nt.train, data, **settings)[0] for _ in range(3))
     print(f"LM with default threads and with one: {usual:.2f} s and {single:.2f} s")
+    asyncio.run(long_workbench())
     for trainer in "lm", "auto":
         print(f"A million rows by 20 inputs, {trainer}:", python(__file__, "million", trainer).strip())
+
+
+async def long_workbench():
+    """Run a workbench with no browser, so this is the kernel's side alone."""
+    settings = {"hidden": 5, "trainer": "adam", "patience": None, "autosave": False, "seed": 0}
+    bench, marks = nt.workbench(table(100, 5), "y", epochs=100_000, **settings), []
+    assert bench.widget.children
+    bench.start()
+    while bench.state == "training":
+        await asyncio.sleep(0.5)
+        marks += [(bench.run.epoch, time.perf_counter())] if bench.run else []
+    ends = np.diff(np.interp([5000, 15_000, 85_000, 95_000], *np.transpose(marks)))[::2]
+    print("In the workbench, epochs 5,000 to 15,000 and 85,000 to 95,000: {:.2f} s and {:.2f} s".format(*ends))
+    bench.set(epochs=20)
+    tracemalloc.start()
+    for resets in 5, 50:
+        for _ in range(resets):
+            bench.reset()
+            bench.start()
+            await bench.finished()
+        await asyncio.sleep(1)
+        gc.collect()
+        count = sum(isinstance(each, Widget) for each in gc.get_objects())
+        print(f"After {resets} more resets: {count} widgets, {tracemalloc.get_traced_memory()[0] / 1e6:.1f} MB")
+    tracemalloc.stop()
+    bench.close()
 
 
 def million(trainer):

@@ -81,7 +81,8 @@ class Bayes(Trainer[BayesState]):
         beta = 1.0  # cross-entropy is a likelihood already, with no noise level to estimate
         if objective.loss.name == "square":
             beta = max(objective.cells - float(determined.sum()), 1) / (2 * max(error * objective.cells, _FLOOR))
-        return np.clip(alphas / beta, *_DECAY_LIMITS)[groups]
+        decays: Floats = np.clip(alphas / beta, *_DECAY_LIMITS)[groups]
+        return decays
 
     def _groups(self, objective: Objective) -> Integers:
         """Number the weights that share an α: all, or else each input's, its layer's biases and each layer's."""

@@ -168,6 +168,20 @@ def test_a_clicked_row_is_shown_profiled_and_left_out(bench):
     assert notebook.eval("bench.run.recipe.leave_out") == [row] and notebook.eval(REPEATS)
 
 
+def test_the_diagnosis_applies_its_remedy_as_a_new_run_and_compares(bench):
+    notebook = bench("example='peaks', hidden=2, trainer='lm', seed=0")
+    page = notebook.page
+    train(notebook)
+    notebook.exec("bench.show('diagnosis')")
+    page.locator(".nbw-stage").get_by_role("button", name="Run").click()
+    expect(page.locator(".nbw-stage .nbtrain-title").first).to_contain_text("underfitting")
+    page.locator(".nbw-stage .nbtrain-actions button").first.click()
+    notebook.until("len(bench.runs) == 2 and bench.state == 'finished'")
+    expect(page.locator(".nbw-comparison")).to_contain_text(re.compile("for run 1 and .* for run 2"))
+    before, after = notebook.eval("[run.scores.rmse['test'] for run in bench.runs]")
+    assert after < before / 2
+
+
 def test_a_search_has_a_leaderboard_and_stops_with_its_best(bench):
     notebook = bench("example='wine'")
     notebook.exec("bench.set(search_seconds=600)")
