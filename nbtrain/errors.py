@@ -1,4 +1,4 @@
-"""How nbtrain refuses input, and how it warns."""
+"""How nbtrain refuses input and warns, and how its messages count and list things."""
 
 import difflib
 from collections.abc import Iterable
@@ -12,12 +12,20 @@ class NbtrainWarning(UserWarning):
     """Something that the user should know about a result that was still produced."""
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def in_words(items: list[str], most: int) -> str:
+    """Write "a, b and c" or, past `most` items, "a, b and 3 more"."""
+    words = items if len(items) <= most else [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote names for a sentence, cutting a long list short."""
-    quoted = [f'"{name}"' for name in names]
-    if len(quoted) > most:
-        return f"{', '.join(quoted[:most])} and {len(quoted) - most:,} more"
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return in_words([f'"{name}"' for name in names], most)
 
 
 def unknown(kind: str, name: object, known: Iterable[object]) -> NbtrainError:

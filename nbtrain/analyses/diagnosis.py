@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nbtrain.analyses.analysis import analysis
-from nbtrain.analyses.common.wording import counted, sentences
+from nbtrain.analyses.common.wording import sentences
 from nbtrain.analyses.diagnosing.evidence import Evidence, Judge
 from nbtrain.analyses.diagnosing.exhibits import exhibits
 from nbtrain.analyses.diagnosing.remedies import remedies
@@ -18,6 +18,7 @@ from nbtrain.analyses.probing.region import region_of
 from nbtrain.analyses.probing.subjects import unmoved
 from nbtrain.analyses.result import Result
 from nbtrain.charts import Chart, number, percent
+from nbtrain.errors import counted
 from nbtrain.options import Option
 from nbtrain.training.member import Member
 from nbtrain.training.snapshot import Snapshot

@@ -9,10 +9,11 @@ import pandas as pd
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.common.axes import round_up
 from nbtrain.analyses.common.selection import output_choice, output_number
-from nbtrain.analyses.common.wording import counted, row_name, rows_of
+from nbtrain.analyses.common.wording import row_name, rows_of
 from nbtrain.analyses.result import Result, Slider
 from nbtrain.analyses.scoring.agreement import outlying, pairs_in, parted
 from nbtrain.charts import Axis, Bars, Chart, Mark, Points, Rule, number
+from nbtrain.errors import counted
 from nbtrain.options import Option
 from nbtrain.training.snapshot import Snapshot
 

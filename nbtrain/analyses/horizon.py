@@ -15,10 +15,11 @@ from nbtrain.analyses.common.selection import (
     remembered,
     rows_in,
 )
-from nbtrain.analyses.common.wording import counted, rows_of, sentences
+from nbtrain.analyses.common.wording import rows_of, sentences
 from nbtrain.analyses.result import Choice, Control, Result, Slider
 from nbtrain.analyses.time_series.series import held_out_part, series_of
 from nbtrain.charts import Axis, Chart, Line, Mark, Rule, number
+from nbtrain.errors import counted
 from nbtrain.options import Option
 from nbtrain.predictor.simulation import look_ahead
 from nbtrain.training.baseline import linear_model

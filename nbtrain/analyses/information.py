@@ -11,10 +11,11 @@ import pandas as pd
 from nbtrain.analyses.analysis import analysis
 from nbtrain.analyses.common.rivals import rival_outputs
 from nbtrain.analyses.common.selection import filled_parts
-from nbtrain.analyses.common.wording import counted, joined, sentences
+from nbtrain.analyses.common.wording import joined, sentences
 from nbtrain.analyses.epochs.events import changes
 from nbtrain.analyses.result import Result
 from nbtrain.charts import number
+from nbtrain.errors import counted
 from nbtrain.options import settings_of
 from nbtrain.predictor.decoding import Classes
 from nbtrain.training import code

@@ -9,12 +9,13 @@ from nbtrain.analyses.analysis import Split, analysis
 from nbtrain.analyses.common.axes import row_axis
 from nbtrain.analyses.common.measured import measured_inputs
 from nbtrain.analyses.common.selection import by_part, choice, position_of, remembered, rows_in
-from nbtrain.analyses.common.wording import counted, joined, row_name, rows_of, sentences
+from nbtrain.analyses.common.wording import joined, row_name, rows_of, sentences
 from nbtrain.analyses.result import Action, Result
 from nbtrain.arrays import Floats, Integers, Mask
 from nbtrain.charts import Axis, Chart, Mark, Points, number
 from nbtrain.data.columns import Column
 from nbtrain.data.splitting import TEST
+from nbtrain.errors import counted
 from nbtrain.options import Option
 from nbtrain.training.snapshot import Snapshot
 

@@ -9,14 +9,14 @@ import pandas as pd
 
 from nbtrain.analyses.analysis import Split, analysis
 from nbtrain.analyses.common.selection import choice, position_of
-from nbtrain.analyses.common.wording import counted, joined, rows_of, sentences
+from nbtrain.analyses.common.wording import joined, rows_of, sentences
 from nbtrain.analyses.maps.overlay import MOST_COLORS, labels_of, overlaid
 from nbtrain.analyses.maps.tiles import Tiles
 from nbtrain.analyses.maps.unfolding import unfolding
 from nbtrain.analyses.result import Choice, Result
 from nbtrain.arrays import Floats
 from nbtrain.charts import Chart, Points, percent
-from nbtrain.errors import NbtrainError
+from nbtrain.errors import NbtrainError, counted
 from nbtrain.options import Option
 from nbtrain.training.snapshot import Snapshot
 

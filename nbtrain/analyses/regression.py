@@ -8,7 +8,7 @@ import pandas as pd
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.common.axes import widened
 from nbtrain.analyses.common.selection import choice, position_of, rows_in
-from nbtrain.analyses.common.wording import ALL_TARGETS, counted, joined, row_name, rows_of, score_text, sentences
+from nbtrain.analyses.common.wording import ALL_TARGETS, joined, row_name, rows_of, score_text, sentences
 from nbtrain.analyses.result import Result
 from nbtrain.analyses.scoring.agreement import (
     Agreement,
@@ -23,6 +23,7 @@ from nbtrain.analyses.scoring.agreement import (
 from nbtrain.arrays import Integers
 from nbtrain.charts import Axis, Chart, Line, Mark, Points, number
 from nbtrain.data.splitting import PARTS
+from nbtrain.errors import counted
 from nbtrain.problems.fitting import Fitting
 from nbtrain.training.snapshot import Snapshot
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from nbtrain.analyses.analysis import Output, Split, analysis
 from nbtrain.analyses.common.selection import rows_in, sampled, tuning_part
-from nbtrain.analyses.common.wording import counted, sentences
+from nbtrain.analyses.common.wording import sentences
 from nbtrain.analyses.probing.derivatives import derivatives
 from nbtrain.analyses.probing.probe import Probe
 from nbtrain.analyses.probing.rankings import ranking
@@ -16,7 +16,7 @@ from nbtrain.analyses.probing.subjects import outputs_shown, subject, unmoved
 from nbtrain.analyses.result import Action, Result, Slider
 from nbtrain.arrays import Floats
 from nbtrain.charts import Chart, number, percent
-from nbtrain.errors import NbtrainError, listing
+from nbtrain.errors import NbtrainError, counted, listing
 from nbtrain.networks.multilayer import Multilayer
 from nbtrain.options import Option
 from nbtrain.problems.fitting import Fitting

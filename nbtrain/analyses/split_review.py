@@ -9,11 +9,12 @@ import pandas as pd
 from nbtrain.analyses.analysis import analysis
 from nbtrain.analyses.common.measured import measured_inputs, measured_targets
 from nbtrain.analyses.common.selection import NothingToShow, choice, filled_parts, position_of, remembered, sampled
-from nbtrain.analyses.common.wording import counted, joined, rows_of, sentences
+from nbtrain.analyses.common.wording import joined, rows_of, sentences
 from nbtrain.analyses.result import Result
 from nbtrain.arrays import Floats
 from nbtrain.charts import Axis, Bars, Chart, Line, Mark, Points, Segments, number, percent
 from nbtrain.data.columns import Column
+from nbtrain.errors import counted
 from nbtrain.options import Option
 from nbtrain.training.snapshot import Snapshot
 

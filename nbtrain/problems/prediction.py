@@ -28,7 +28,7 @@ from nbtrain.problems.supervised import SupervisedTask
 from nbtrain.recipe import ProblemName, Recipe
 from nbtrain.trainers import LBFGS, LM
 
-_MOST_LM_WEIGHTS = 1000
+MOST_LM_WEIGHTS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class Prediction(Fitting):
             return [recipe]
         if not self.can_close_loop:
             raise NbtrainError("closed_loop needs feedback delays and a linear output layer. Leave it out.")
-        whole = LM() if self.network(recipe).size <= _MOST_LM_WEIGHTS else LBFGS()
+        whole = LM() if self.network(recipe).size <= MOST_LM_WEIGHTS else LBFGS()
         closing = replace(recipe, trainer=whole) if recipe.algorithm.shuffles else recipe
         return [replace(recipe, closed_loop=False), closing]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nbtrain.data.splitting import LEFT_OUT, TEST
-from nbtrain.problems.prediction import Prediction
+from nbtrain.problems.prediction import MOST_LM_WEIGHTS, Prediction
 from nbtrain.problems.problem import Problem
 from nbtrain.recipe import Recipe
 from nbtrain.training.committee import holding_out
@@ -26,7 +26,6 @@ _CLEAR_GAIN = 0.85  # of the linear model's error: trials stop early on the bloc
 _RISKY, _HANDICAP = ("light weight decay", "a start from the linear model"), 2.0
 _FOLDS, _TRIAL_EPOCHS, _TRIAL_ROWS = 3, 60, 3000
 _EPOCHS, _PATIENCE, _RESTARTS = 150, 50, 4
-_MOST_LM_WEIGHTS = 1000
 
 
 def complete(problem: Problem, recipe: Recipe) -> tuple[Recipe, list[str]]:
@@ -88,7 +87,7 @@ def _usual(problem: Prediction, recipe: Recipe) -> Recipe:
         recipe = recipe.changed(hidden=(4 + 2 * problem.outputs,) * len(recipe.transfer or [1]))
     if recipe.trainer != "auto":
         return recipe
-    if problem.network(recipe).size > _MOST_LM_WEIGHTS:
+    if problem.network(recipe).size > MOST_LM_WEIGHTS:
         return recipe.changed(trainer="lbfgs", decay=0.1 if recipe.decay is None else recipe.decay)
     if recipe.hidden and not recipe.closed_loop and recipe.decay is None and recipe.loss != "minkowski":
         return recipe.changed(trainer="bayes")

@@ -60,14 +60,14 @@ class Loop:
 
     def _set_up(self, member: Member) -> None:
         self.stage = member.stage
-        recipe = self.problem.stages(member.recipe)[member.stage]
-        self.staged = member.stage + 1 < len(self.problem.stages(member.recipe))
+        stages = self.problem.stages(member.recipe)
+        recipe, self.staged = stages[member.stage], member.stage + 1 < len(stages)
         self.task = self.problem.task(recipe, member.network, member.parts)
         self.trainer = recipe.algorithm
         self.columns = (*self.task.columns, *self.trainer.reports)
 
     def begin(self, member: Member) -> Member:
-        """Make a member ready for `step`: draw its weights if it has none, and start its trainer if need be."""
+        """Make a member ready for `advance`: draw its weights if it has none, and start its trainer if need be."""
         member = member._replace(history=member.history.branched(self.columns), rewound=False)
         with one_thread(), np.errstate(all="ignore"):
             if member.history.length:

@@ -183,7 +183,7 @@ class Session:
         start, members, seconds = self._now
         clock, limit = time.perf_counter(), members[0].recipe.time_limit
         if len(members) == 1 or runs_here(self.n_jobs):
-            members = tuple(loop.advance(member, 1) for loop, member in zip(self._loops, members, strict=True))
+            members = self._one_epoch(members)
         else:
             members = self._round(start.problem, members, math.inf if limit is None else limit - seconds)
         seconds += time.perf_counter() - clock
@@ -212,10 +212,13 @@ class Session:
         self._loops = loops
         self._now = replace(start, members=members), members, 0.0  # one assignment, for other threads' sake
 
+    def _one_epoch(self, members: tuple[Member, ...]) -> tuple[Member, ...]:
+        return tuple(loop.advance(member, 1) for loop, member in zip(self._loops, members, strict=True))
+
     def _round(self, problem: Problem, members: tuple[Member, ...], seconds_left: float) -> tuple[Member, ...]:
         """Advance the networks in other processes, after timing an epoch here to size the round."""
         clock = time.perf_counter()
-        members = tuple(loop.advance(member, 1) for loop, member in zip(self._loops, members, strict=True))
+        members = self._one_epoch(members)
         all_epoch = time.perf_counter() - clock
         waiting = [number for number, member in enumerate(members) if not member.stop]
         epochs = max(int(min(_ROUND_SECONDS * len(waiting), seconds_left) / all_epoch), 1)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from nbtrain.charts import number
 from nbtrain.charts.tables import cell_text
+from nbtrain.errors import counted, in_words
 from nbtrain.training.snapshot import Snapshot
 
 ALL_TARGETS = "all targets"
@@ -16,17 +17,10 @@ def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """Write "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def joined(items: Iterable[str], most: int = 4) -> str:
     """Write "a, b and c", cutting a long list short."""
     words = list(items)
-    if len(words) > most + 1:
-        words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return in_words(words, most + (len(words) == most + 1))  # "and 1 more" would be no shorter
 
 
 def score_text(score: float) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nbtrain.data.reading.columns import convert
-from nbtrain.data.reading.job import Job, count
+from nbtrain.data.reading.job import Job
 from nbtrain.data.reading.trimming import is_blank
-from nbtrain.errors import NbtrainError, listing, unknown
+from nbtrain.errors import NbtrainError, counted, listing, unknown
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def finish(body: Body, job: Job) -> pd.DataFrame:
     given = dict(enumerate(body.names))
     kept = [at for at in range(body.rows.shape[1]) if given.get(at) or not is_blank(body.rows[at]).all()]
     if empty := body.rows.shape[1] - len(kept):
-        job.notes.append(f"Left out {count(empty, 'empty column')}.")
+        job.notes.append(f"Left out {counted(empty, 'empty column')}.")
     names = [given.get(at) or f"column_{place}" for place, at in enumerate(kept, start=1)]
     check_names(names)
     for name in job.text:
@@ -38,7 +38,7 @@ def finish(body: Body, job: Job) -> pd.DataFrame:
     columns = {name: convert(name, rows[at], body.decimal, job) for name, at in zip(names, kept, strict=True)}
     gaps = {name: missing for name, column in columns.items() if (missing := int(column.isna().sum()))}
     if gaps:
-        job.notes.append(f"Found {count(sum(gaps.values()), 'missing value')}, in {listing(gaps, 4)}.")
+        job.notes.append(f"Found {counted(sum(gaps.values()), 'missing value')}, in {listing(gaps, 4)}.")
     return pd.DataFrame(columns, copy=False)
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 from nbtrain.arrays import Integers, Mask
 from nbtrain.data.reading.cells import DATE, is_missing, number
 from nbtrain.data.reading.dates import parse_dates
-from nbtrain.data.reading.job import Job, count
+from nbtrain.data.reading.job import Job
 from nbtrain.data.reading.numbers import parse_numbers
 from nbtrain.data.reading.trimming import is_parsed
 from nbtrain.data.reading.words import tidy_words
-from nbtrain.errors import listing
+from nbtrain.errors import counted, listing
 
 _PROBE = 500  # distinct cells tried before a whole column is parsed
 _MANY = 10  # more distinct values than this are measurements, and not codes
@@ -77,7 +77,7 @@ def _accept(
     if not stray.any():
         job.notes += notes
         return values
-    words = f"{count(int(counts[stray].sum()), 'other cell')} ({listing(cells[stray].str[:40], 3)})"
+    words = f"{counted(int(counts[stray].sum()), 'other cell')} ({listing(cells[stray].str[:40], 3)})"
     if _are_strays(read, stray, counts):
         job.notes += notes
         job.warnings.append(

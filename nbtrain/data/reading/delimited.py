@@ -11,13 +11,13 @@ import pandas as pd
 from nbtrain.data.limits import check_size
 from nbtrain.data.reading.body import Body
 from nbtrain.data.reading.cells import number
-from nbtrain.data.reading.job import Job, count, excerpt
+from nbtrain.data.reading.job import Job, excerpt
 from nbtrain.data.reading.layout import SAMPLE_ROWS, Layout, find_layout
 from nbtrain.data.reading.numbers import MARKS, decimal_marks
 from nbtrain.data.reading.parser import OPEN_QUOTE, Parser
 from nbtrain.data.reading.separators import NAMES, NO_SEPARATOR, SPACES, align, find_separator, split
 from nbtrain.data.reading.trimming import is_blank, is_parsed, trim
-from nbtrain.errors import NbtrainError
+from nbtrain.errors import NbtrainError, counted
 
 _SAMPLE_BYTES = 200_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
@@ -118,7 +118,7 @@ def _uneven_row(parser: Parser, table: pd.DataFrame, layout: Layout) -> tuple[li
 
 
 def _report_uneven(cells: list[str], line: int, width: int, separator: str, job: Job) -> None:
-    cause = f"Line {line:,}, {excerpt(cells)}, has {count(len(cells), 'cell')} where the table has {width}."
+    cause = f"Line {line:,}, {excerpt(cells)}, has {counted(len(cells), 'cell')} where the table has {width}."
     if len(cells) > width:
         raise NbtrainError(
             f"{cause} Put quotes around any cell that contains the separator or, if the file was split in "

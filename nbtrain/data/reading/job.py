@@ -39,11 +39,6 @@ class Job:
                 raise NbtrainError(f"{name} must be {wanted}, not {getattr(self, name)!r}.")
 
 
-def count(number: int, noun: str) -> str:
-    """Write "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def excerpt(cells: Sequence[object], most: int = 60) -> str:
     """Quote the start of a row."""
     text = " ".join(" ".join(map(str, cells)).split())

@@ -8,8 +8,8 @@ from itertools import pairwise
 from statistics import median
 
 from nbtrain.data.reading.cells import Kind, kind, number
-from nbtrain.data.reading.job import Job, count, excerpt
-from nbtrain.errors import NbtrainError
+from nbtrain.data.reading.job import Job, excerpt
+from nbtrain.errors import NbtrainError, counted
 
 SAMPLE_ROWS = 300
 _RULE = re.compile(r"[-=_:+ ]*[-=_]{3}[-=_:+ ]*")
@@ -184,7 +184,7 @@ def _counts_up(row: _Row) -> bool:
 def _report_titles(titles: list[_Row], data: list[_Row], job: Job) -> None:
     if titles:
         doubtful = [row for row in titles if row in data]
-        said = f"Left out {count(len(titles), 'row')} above the table"
+        said = f"Left out {counted(len(titles), 'row')} above the table"
         if doubtful:
             job.warnings.append(
                 f"{said}, among them {excerpt(doubtful[0].cells)}. To start elsewhere, use skip= and header=."

@@ -7,8 +7,9 @@ import pandas as pd
 
 from nbtrain.arrays import Mask
 from nbtrain.data.reading.cells import Kind, kind
-from nbtrain.data.reading.job import Job, count, excerpt
+from nbtrain.data.reading.job import Job, excerpt
 from nbtrain.data.reading.layout import SAMPLE_ROWS, Layout
+from nbtrain.errors import counted
 
 _REMARK = re.compile(r"[*†©]|# |```|(?:sources?|notes?)\b.*:|\(\d+ rows?\b|(?:\S+ ){3}", re.IGNORECASE)
 _LABEL = re.compile(r"[*†©]+ ?[^\W\d]|(?:sources?|notes?|generated|exported|printed)\b.*:", re.IGNORECASE)
@@ -56,7 +57,7 @@ def trim(body: pd.DataFrame, layout: Layout, job: Job) -> pd.DataFrame:
         # An empty cell is all that a single column has to show a missing value.
         blank[: np.flatnonzero(~blank)[-1]] = False
     if blank.any():
-        job.notes.append(f"Left out {count(int(blank.sum()), 'empty row')}.")
+        job.notes.append(f"Left out {counted(int(blank.sum()), 'empty row')}.")
         body = body[~blank]
     body = _without_repeated_headers(_without_footer(body, layout, job), layout, job)
     # The gaps in the rows that went had turned integers into floats.
@@ -90,7 +91,7 @@ def _without_footer(body: pd.DataFrame, layout: Layout, job: Job) -> pd.DataFram
     # A lone word under a single column, or under a column of words, may be a row with its numbers missing.
     doubtful = totals or not prose or (layout.width == 1 and not _REMARK.match(topmost[0]))
     (job.warnings if doubtful else job.notes).append(
-        f"Left out {count(len(footer), 'row')} of {'totals or notes' if totals else 'notes'} "
+        f"Left out {counted(len(footer), 'row')} of {'totals or notes' if totals else 'notes'} "
         f"below the table, from {excerpt(topmost)}."
     )
     return body.iloc[: -len(footer)]
@@ -102,5 +103,5 @@ def _without_repeated_headers(body: pd.DataFrame, layout: Layout, job: Job) -> p
         return body
     repeated: Mask = np.all([body[at].astype("str").str.strip() == name for at, name in named], axis=0)
     if repeated.any():
-        job.notes.append(f"Left out {count(int(repeated.sum()), 'repeat')} of the header.")
+        job.notes.append(f"Left out {counted(int(repeated.sum()), 'repeat')} of the header.")
     return body[~repeated]

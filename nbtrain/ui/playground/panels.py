@@ -5,9 +5,9 @@ from functools import cache, partial
 from typing import Any, get_args
 from urllib.parse import quote
 
-from nbtrain.analyses.common.wording import counted
 from nbtrain.analyses.result import Choice
 from nbtrain.charts.palette import paint
+from nbtrain.errors import counted
 from nbtrain.options import settings_of
 from nbtrain.ui.controls import Field, Menu, button, control
 from nbtrain.ui.playground.choices import MOST_LAYERS, MOST_NEURONS, Choices

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from nbtrain.analyses.common.wording import counted
 from nbtrain.analyses.result import Action
 from nbtrain.charts import table_html
 from nbtrain.data.splitting import PARTS
+from nbtrain.errors import counted
 from nbtrain.training.snapshot import Snapshot
 from nbtrain.ui.workbench.controller import Controller
 from nbtrain.ui.workbench.parts import box, button, html, show
